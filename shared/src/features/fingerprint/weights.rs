@@ -1,0 +1,87 @@
+//! How far to trust each frequency and each instant of a clip: other signals beside or touching a burst count as noise.
+
+use std::{f32::consts::PI, ops::Range};
+
+use crate::{
+    burst::Grid,
+    dsp::{Passband, Sample, energy, fft, median},
+};
+
+/// Bands in which the noise is measured.
+const BANDS: usize = 64;
+/// The gain and the amplifier's terms describe no transmitter better than this.
+const LEAST_NOISE: f32 = 1e-4;
+/// Half the samples over which interference is judged.
+const LOCAL_REACH: usize = 5;
+
+pub struct Noise {
+    /// The power of white noise as dense as this is in the occupied band.
+    pub power: f32,
+    /// One over the noise's amplitude in each bin; 0 where nothing was recorded.
+    pub whitening: Vec<f32>,
+}
+
+impl Noise {
+    /// From what a model leaves of the `steady` samples. Bands are in cycles a sample.
+    pub fn measure(residual: &[Sample], steady: Range<usize>, occupied: f64, recorded: &Range<f64>) -> Self {
+        let len = residual.len();
+        let mut bins = vec![Sample::ZERO; len];
+        let ramp = steady.len() / 8;
+        let mut window_energy = 0.0;
+        for index in steady.clone() {
+            let inside = (index - steady.start).min(steady.end - 1 - index);
+            let window = if inside < ramp { (PI / 2.0 * inside as f32 / ramp as f32).sin().powi(2) } else { 1.0 };
+            bins[index] = residual[index] * window;
+            window_energy += window * window;
+        }
+        fft::forward(&mut bins);
+        let width = len / BANDS;
+        let densities: Vec<f32> =
+            bins.chunks(width).map(|band| energy(band) / (width as f32 * window_energy)).collect();
+        let in_band = (0..BANDS)
+            .filter(|&band| (fft::signed_bin(band, BANDS) as f64 + 0.5).abs() < occupied / 2.0 * BANDS as f64);
+        let power = median(in_band.map(|band| densities[band])).max(LEAST_NOISE);
+        // A band's estimate scatters; only a clear excess is believed.
+        let trust: Vec<f32> = densities.iter().map(|density| power.max(density / 1.6).sqrt().recip()).collect();
+
+        let clip_band = Passband { centre_hz: 0.0, flat_hz: Grid::FLAT_SHARE - 0.05, stop_hz: Grid::FLAT_SHARE + 0.02 };
+        let half_recorded = (recorded.end - recorded.start) / 2.0;
+        let radio_band = Passband {
+            centre_hz: recorded.start + half_recorded,
+            flat_hz: 0.94 * half_recorded - 0.02,
+            stop_hz: 0.96 * half_recorded,
+        };
+        let whitening = |index: usize| {
+            let position = (index + len - width / 2) as f32 / width as f32;
+            let (band, fraction) = (position as usize, position.fract());
+            let frequency = fft::signed_bin(index, len) as f64 / len as f64;
+            let trust = trust[band % BANDS] * (1.0 - fraction) + trust[(band + 1) % BANDS] * fraction;
+            trust * (clip_band.gain(frequency) * radio_band.gain(frequency)) as f32
+        };
+        Self { power, whitening: (0..len).map(whitening).collect() }
+    }
+
+    /// Filters `bins` so that the noise has power 1 where it is trusted, and turns them into samples.
+    pub fn whiten(&self, mut bins: Vec<Sample>) -> Vec<Sample> {
+        let scale = (bins.len() as f32).recip();
+        bins.iter_mut().zip(&self.whitening).for_each(|(bin, whitening)| *bin *= whitening * scale);
+        fft::inverse(&mut bins);
+        bins
+    }
+}
+
+/// The mean power about each sample.
+pub fn local_power(samples: &[Sample]) -> Vec<f32> {
+    let mut padded = vec![0.0; samples.len() + 2 * LOCAL_REACH];
+    padded[LOCAL_REACH..].iter_mut().zip(samples).for_each(|(power, sample)| *power = sample.norm_sqr());
+    let mut means = vec![0.0; samples.len()];
+    for offset in 0..=2 * LOCAL_REACH {
+        means.iter_mut().zip(&padded[offset..]).for_each(|(mean, power)| *mean += power / (2 * LOCAL_REACH + 1) as f32);
+    }
+    means
+}
+
+/// From the local power of a whitened residual: 1 where there is only noise, and less under interference.
+pub fn trust_in_time(local_power: &[f32]) -> Vec<f32> {
+    local_power.iter().map(|power| if *power > 2.0 { (2.0 / power).powi(2) } else { 1.0 }).collect()
+}

@@ -1,0 +1,13 @@
+//! All of prachprint's domain, with no I/O runtime, for native and wasm32 targets.
+
+pub mod align;
+pub mod burst;
+pub mod cell;
+pub mod dsp;
+pub mod features;
+pub mod random;
+pub mod receiver;
+pub mod recording;
+pub mod sim;
+pub mod standard;
+pub mod time;

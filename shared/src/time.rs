@@ -1,0 +1,20 @@
+//! Times are seconds since 1970, in UTC.
+
+use chrono::{DateTime, SecondsFormat};
+
+pub const DAY_S: f64 = 86_400.0;
+
+pub fn rfc3339(time_s: f64) -> String {
+    let time = DateTime::from_timestamp_micros((time_s * 1e6).round() as i64).unwrap_or_default();
+    time.to_rfc3339_opts(SecondsFormat::Micros, true)
+}
+
+/// Days since 1970.
+pub fn day(time_s: f64) -> i64 {
+    (time_s / DAY_S).floor() as i64
+}
+
+/// As 2027-01-02.
+pub fn date(day: i64) -> String {
+    rfc3339(day as f64 * DAY_S).split('T').next().unwrap_or_default().to_owned()
+}
