@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use crate::dsp::{Cholesky, Sample, fft, median};
 
 /// The taps that every channel has, about its strongest path, and those that its echoes can add.
-const LEAST_TAPS: (isize, isize) = (-4, 5);
+const LEAST_TAPS: (isize, isize) = (-6, 7);
 const MOST_TAPS: (isize, isize) = (-14, 28);
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl Channel {
         let is_echo = |delay: &isize| power_at(*delay) > (10.0 * floor).max(2e-4 * power_at(0));
         let first_delay = (MOST_TAPS.0..LEAST_TAPS.0).find(is_echo).unwrap_or(LEAST_TAPS.0);
         let last_delay = (LEAST_TAPS.1..=MOST_TAPS.1).rfind(is_echo).unwrap_or(LEAST_TAPS.1);
-        let likely_powers: Vec<f32> = (first_delay..=last_delay).map(|delay| power_at(delay) + 1e-3).collect();
+        let likely_powers: Vec<f32> = (first_delay..=last_delay).map(|delay| power_at(delay) + 1e-4).collect();
 
         let noise = (floor / 1.7).max(1e-5) * count;
         let kernel = |lag: usize| {

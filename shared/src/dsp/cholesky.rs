@@ -4,7 +4,7 @@
 //! not quite positive is mended instead of refused.
 
 use multiversion::multiversion;
-use nalgebra::{ComplexField, DMatrix};
+use nalgebra::{ComplexField, DMatrix, DVectorView};
 
 /// A pivot is kept to at least this share of its diagonal entry.
 const LEAST_PIVOT_SHARE: f32 = 1e-6;
@@ -50,6 +50,16 @@ impl<T: Element> Cholesky<T> {
                 column.iter().zip(&*vector).skip(index + 1).fold(T::zero(), |sum, (l, x)| sum + l.conjugate() * *x);
             vector[index] = (vector[index] - known).unscale(column[index].real());
         }
+    }
+
+    /// The matrix times `vector`, without forming the matrix.
+    pub fn times(&self, vector: &[T]) -> Vec<T> {
+        self.colour(self.0.ad_mul(&DVectorView::from_slice(vector, self.size())).as_slice())
+    }
+
+    /// L times `vector`: the reverse of [`Self::whiten`].
+    pub fn colour(&self, vector: &[T]) -> Vec<T> {
+        (&self.0 * DVectorView::from_slice(vector, self.size())).data.into()
     }
 
     /// The matrix itself.

@@ -9,7 +9,7 @@
 use nalgebra::DMatrix;
 
 use super::{
-    Fingerprint, Knots,
+    Fingerprint, Knots, channel_prior,
     weights::{Noise, local_power, trust_in_time},
 };
 use crate::{
@@ -21,9 +21,14 @@ use crate::{
 const REACH: usize = 48;
 /// Covers what that leaves out, so that the normal equations stay positive.
 const LOADING: f32 = 1e-3;
+const TAP_LOADING: f32 = 1e-5;
 /// Variances about the ideal transmitter, wide enough to matter only where a burst says nothing.
-const GAIN_VARIANCE: f32 = 0.25;
-const AMPLIFIER_VARIANCE: f32 = 0.01;
+const GAIN_VARIANCE: f32 = 1.0;
+const AMPLIFIER_VARIANCE: f32 = 0.04;
+
+/// The share of a burst's own power that its ramps can leave unexplained, before they are fitted and after.
+const RAMP_SHARE: f32 = 0.35;
+const MISFIT_SHARE: f32 = 0.002;
 
 /// How the transmitted samples change with one unknown: `values` from sample `start`, and zero elsewhere.
 struct Column {
@@ -52,6 +57,7 @@ pub struct Fit<'a> {
     ideal: Vec<Sample>,
     values: Vec<Sample>,
     channel: Channel,
+    tap_precision: DMatrix<f32>,
 }
 
 impl<'a> Fit<'a> {
@@ -65,22 +71,25 @@ impl<'a> Fit<'a> {
             values: ideal.clone(),
             ideal,
             channel: aligned.channel.clone(),
+            tap_precision: channel_prior::precision(&aligned.channel, aligned.response.len(), aligned.grid.period),
         };
         // Before the edges are known, interference is what neither the burst's presence nor its absence explains.
-        let misfit: Vec<Sample> =
-            aligned.samples.iter().zip(aligned.endless()).map(|(got, endless)| got - endless).collect();
+        let endless = aligned.endless();
+        let misfit: Vec<Sample> = aligned.samples.iter().zip(&endless).map(|(got, endless)| got - endless).collect();
         let noise = fit.noise(&misfit);
-        let (present, absent) =
-            (local_power(&noise.whiten(spectrum(misfit))), local_power(&noise.whiten(fit.received.clone())));
+        let power_of = |bins: Vec<Sample>| local_power(&noise.whiten(bins));
+        let own_power = power_of(spectrum(endless));
+        let (present, absent) = (power_of(spectrum(misfit)), power_of(fit.received.clone()));
         let unexplained: Vec<f32> = present.iter().zip(absent).map(|(present, absent)| present.min(absent)).collect();
-        // A mild weight lets the first step follow the handset's own ramps, which neither explains.
-        let trust: Vec<f32> = trust_in_time(&unexplained).iter().map(|trust| trust.sqrt()).collect();
-        fit.step(&fit.state(), &noise, &trust);
-
-        let state = fit.state();
-        let noise = fit.noise(&waveform(state.residual.clone()));
-        let trust = trust_in_time(&local_power(&noise.whiten(state.residual.clone())));
-        let normal = fit.step(&state, &noise, &trust);
+        fit.step(&fit.state(), &noise, &trust_in_time(&unexplained, &own_power, RAMP_SHARE));
+        let mut refine = || {
+            let state = fit.state();
+            let noise = fit.noise(&waveform(state.residual.clone()));
+            let trust = trust_in_time(&local_power(&noise.whiten(state.residual.clone())), &own_power, MISFIT_SHARE);
+            (fit.step(&state, &noise, &trust), noise, trust)
+        };
+        refine();
+        let (normal, noise, trust) = refine();
         let span = aligned.span.clone();
         Fingerprint {
             information: normal.without_first(fit.channel.taps.len()),
@@ -125,17 +134,18 @@ impl<'a> Fit<'a> {
         let taps = self.channel.taps.len();
         let mut normal = self.normal_matrix(state, noise, trust);
         let mut step = self.gradient(state, noise, trust);
-        for index in 0..step.len() {
-            let (away, variance) = match index.checked_sub(taps) {
-                None => (self.channel.taps[index], self.channel.likely_powers[index]),
-                Some(own) => {
-                    let variance = if own < self.steady_shares.len() { GAIN_VARIANCE } else { AMPLIFIER_VARIANCE };
-                    (self.values[own] - self.ideal[own], variance)
-                }
-            };
-            normal[(index, index)] =
-                normal[(index, index)] * if index < taps { 1.0 + 1e-5 } else { 1.0 + LOADING } + variance.recip();
-            step[index] -= away / variance;
+        for (row, precisions) in self.tap_precision.column_iter().enumerate() {
+            normal[(row, row)] *= 1.0 + TAP_LOADING;
+            for (column, precision) in precisions.iter().enumerate() {
+                normal[(row, column)] += precision;
+                step[row] -= self.channel.taps[column] * precision;
+            }
+        }
+        for (index, (value, ideal)) in self.values.iter().zip(&self.ideal).enumerate() {
+            let variance = if index < self.steady_shares.len() { GAIN_VARIANCE } else { AMPLIFIER_VARIANCE };
+            let diagonal = &mut normal[(taps + index, taps + index)];
+            *diagonal = *diagonal * (1.0 + LOADING) + variance.recip();
+            step[taps + index] -= (value - ideal) / variance;
         }
         // Gain and channel share one scale. Holding the steady gain at 1 gives the channel all of it.
         let stiffness = 10.0 * self.aligned.span.len() as f32 / noise.power;

@@ -2,6 +2,7 @@
 //!
 //! They are the same for every preamble. Power, carrier offset, timing and the channel are fitted and discarded.
 
+mod channel_prior;
 mod fit;
 mod knots;
 mod weights;

@@ -14,6 +14,9 @@ const LEAST_NOISE: f32 = 1e-4;
 /// Half the samples over which interference is judged.
 const LOCAL_REACH: usize = 5;
 
+/// The local power of whitened noise seldom passes this.
+const NOISE_CEILING: f32 = 2.2;
+
 pub struct Noise {
     /// The power of white noise as dense as this is in the occupied band.
     pub power: f32,
@@ -81,7 +84,11 @@ pub fn local_power(samples: &[Sample]) -> Vec<f32> {
     means
 }
 
-/// From the local power of a whitened residual: 1 where there is only noise, and less under interference.
-pub fn trust_in_time(local_power: &[f32]) -> Vec<f32> {
-    local_power.iter().map(|power| if *power > 2.0 { (2.0 / power).powi(2) } else { 1.0 }).collect()
+/// 1 where `residual` is no more than noise and `own_share` of `own` explain, and less under interference.
+/// Both are local powers of whitened samples.
+pub fn trust_in_time(residual: &[f32], own: &[f32], own_share: f32) -> Vec<f32> {
+    // Close knots absorb part of any interference, so there is more of it than the residual shows.
+    let trust =
+        |(residual, own): (&f32, &f32)| (1.0 + 3.0 * (residual - NOISE_CEILING - own_share * own).max(0.0)).recip();
+    residual.iter().zip(own).map(trust).collect()
 }

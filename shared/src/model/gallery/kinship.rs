@@ -1,0 +1,63 @@
+//! Handsets of one make share most of their fingerprint, so each one's bursts help to find the others' templates.
+//!
+//! A template is drawn towards its nearest neighbours, but not along the ways in which units of a make differ, and
+//! only as far as noise explains the rest of the difference. Another make is too far off to draw it at all.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::{Template, directions::unit_directions};
+use crate::{
+    dsp::{Cholesky, Sample},
+    features::fingerprint::Knots,
+};
+
+const NEIGHBOURS: usize = 4;
+
+/// `uncertainty` is the mean covariance of the templates' errors.
+pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, knots: &Knots) {
+    let size = uncertainty.nrows();
+    let factor = Cholesky::new(uncertainty.clone());
+    let whitened = |vectors: Vec<Vec<Sample>>| {
+        let mut columns = DMatrix::from_vec(size, vectors.len(), bytemuck::cast_vec(vectors.concat()));
+        factor.whiten(columns.as_mut_slice());
+        columns
+    };
+    let places = whitened(templates.iter().map(|template| template.values.clone()).collect());
+    let mean_inverse_count =
+        templates.iter().map(|template| (template.bursts as f32).recip()).sum::<f32>() / templates.len() as f32;
+    let noises: Vec<f32> =
+        templates.iter().map(|template| (template.bursts as f32 * mean_inverse_count).recip()).collect();
+
+    for (own, template) in templates.iter_mut().enumerate() {
+        let directions = whitened(unit_directions(&template.values, knots));
+        let gram = directions.tr_mul(&directions);
+        // (2 V V^T + noise I)^-1 difference, by Woodbury's identity.
+        let against_noise = |difference: &DVector<f32>, noise: f32| {
+            let mut along = directions.tr_mul(difference);
+            Cholesky::new(&gram + DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), noise / 2.0))
+                .solve(along.as_mut_slice());
+            (difference - &directions * along) / noise
+        };
+        let mut others: Vec<(usize, DVector<f32>)> = (0..noises.len())
+            .filter(|other| *other != own)
+            .map(|other| (other, places.column(own) - places.column(other)))
+            .collect();
+        others.sort_by_cached_key(|(_, difference)| difference.norm_squared().to_bits());
+        let (mut weight_sum, mut weighted_difference, mut least_excess) = (0.0, DVector::zeros(size), f32::MAX);
+        for (other, difference) in others.iter().take(NEIGHBOURS) {
+            let noise = noises[own] + noises[*other];
+            let excess = noise * (difference.dot(&against_noise(difference, noise)) / size as f32 - 1.0).max(0.0);
+            let weight = (noises[*other] + excess).recip();
+            weight_sum += weight;
+            weighted_difference += difference * weight;
+            least_excess = least_excess.min(excess);
+        }
+        if weight_sum > 0.0 {
+            let pull =
+                against_noise(&(weighted_difference / weight_sum), noises[own] + weight_sum.recip() + least_excess)
+                    * noises[own];
+            let values: &mut [f32] = bytemuck::cast_slice_mut(&mut template.values);
+            values.iter_mut().zip(factor.colour(pull.as_slice())).for_each(|(value, pull)| *value -= pull);
+        }
+    }
+}

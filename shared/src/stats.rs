@@ -1,0 +1,37 @@
+//! The little statistics that thresholds and intervals need.
+
+/// The value that a share `tail` of a standard normal lies above.
+pub fn normal_quantile(tail: f64) -> f64 {
+    let (mut low, mut high) = (-10.0, 10.0);
+    for _ in 0..50 {
+        let middle = (low + high) / 2.0;
+        if normal_tail(middle) > tail { low = middle } else { high = middle }
+    }
+    low
+}
+
+pub fn normal_tail(value: f64) -> f64 {
+    0.5 * libm::erfc(value / std::f64::consts::SQRT_2)
+}
+
+/// The value below which a `share` of `values` lie, interpolated; 0 of none.
+pub fn quantile(values: impl IntoIterator<Item = f32>, share: f64) -> f32 {
+    let mut sorted: Vec<f32> = values.into_iter().collect();
+    sorted.sort_by(f32::total_cmp);
+    let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
+    let position = share * last as f64;
+    let (below, above) = (sorted[position as usize], sorted[(position as usize + 1).min(last)]);
+    below + (above - below) * position.fract() as f32
+}
+
+/// The index of the highest value.
+pub fn highest(values: &[f32]) -> Option<usize> {
+    (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b]))
+}
+
+/// Log-likelihoods turned into log-probabilities.
+pub fn log_softmax(scores: &[f32]) -> Vec<f32> {
+    let best = scores.iter().copied().fold(f32::MIN, f32::max);
+    let total = scores.iter().map(|score| (score - best).exp()).sum::<f32>().ln();
+    scores.iter().map(|score| score - best - total).collect()
+}

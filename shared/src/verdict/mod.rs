@@ -1,0 +1,73 @@
+//! From scores to verdicts: for one burst, and for each transmitter over all of its bursts.
+
+mod reason;
+
+use std::fmt;
+
+pub use reason::{LEAST_SNR_DB, Reason, reception_fault};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Model, Scores};
+
+/// A burst is given to a handset only if that is likelier than this.
+const LEAST_CONFIDENCE: f32 = 0.8;
+/// A method that cannot tell strangers names the handset whenever it is likelier than not.
+const LEAST_CLOSED_SET_CONFIDENCE: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Known,
+    Unknown,
+    Unsure,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Known => "known",
+            Self::Unknown => "unknown",
+            Self::Unsure => "unsure",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// The enrolled handset that fits best, whatever the verdict.
+    pub closest: Option<String>,
+    /// The probability that it is `closest`, if it is an enrolled handset at all.
+    pub confidence: Option<f32>,
+    /// Higher is less like any enrolled handset.
+    pub novelty: Option<f32>,
+    /// Why the verdict is unsure.
+    pub reason: Option<Reason>,
+}
+
+impl Judgement {
+    /// `scored` is the model with its scores, if there is one that serves this burst.
+    pub fn new(fault: Option<Reason>, scored: Option<(&Model, &Scores)>) -> Self {
+        let Some((model, scores)) = scored else {
+            return Self {
+                verdict: Verdict::Unsure,
+                closest: None,
+                confidence: None,
+                novelty: None,
+                reason: fault.or(Some(Reason::NoModel)),
+            };
+        };
+        let threshold = model.novelty_threshold();
+        let least_confidence = if threshold.is_some() { LEAST_CONFIDENCE } else { LEAST_CLOSED_SET_CONFIDENCE };
+        let (verdict, reason) = match fault {
+            Some(fault) => (Verdict::Unsure, Some(fault)),
+            None if threshold.is_some_and(|threshold| scores.novelty > threshold) => (Verdict::Unknown, None),
+            None if scores.confidence() >= least_confidence => (Verdict::Known, None),
+            None => (Verdict::Unsure, Some(Reason::Ambiguous)),
+        };
+        let closest = Some(model.description.labels[scores.closest()].clone());
+        Self { verdict, closest, confidence: Some(scores.confidence()), novelty: Some(scores.novelty), reason }
+    }
+}
