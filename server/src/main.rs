@@ -1,1 +1,26 @@
-fn main() {}
+//! The `prachprint` program: the command line, and the server with the console inside.
+
+mod commands;
+mod input;
+mod output;
+mod serve;
+
+use std::{io::ErrorKind, process::ExitCode};
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match commands::Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader of a pipe has seen enough, as `head` does.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,11 +1,22 @@
 //! All of prachprint's domain, with no I/O runtime, for native and wasm32 targets.
+//!
+//! Data flows one way:
+//!
+//! ```text
+//! standard -> cell -> receiver -> burst -> align -> features -> model -> verdict
+//! ```
+//!
+//! Beside that path: [`recording`] and [`sim`] feed it, [`eval`] measures it, [`plot`] draws it, [`wire`] carries it.
 
 pub mod align;
 pub mod burst;
 pub mod cell;
+pub mod csv;
 pub mod dsp;
+pub mod eval;
 pub mod features;
 pub mod model;
+pub mod plot;
 pub mod random;
 pub mod receiver;
 pub mod recording;
@@ -14,3 +25,4 @@ pub mod standard;
 pub mod stats;
 pub mod time;
 pub mod verdict;
+pub mod wire;

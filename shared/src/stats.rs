@@ -35,3 +35,11 @@ pub fn log_softmax(scores: &[f32]) -> Vec<f32> {
     let total = scores.iter().map(|score| (score - best).exp()).sum::<f32>().ln();
     scores.iter().map(|score| score - best - total).collect()
 }
+
+/// Wilson's 95% interval for a share.
+pub fn interval(successes: usize, count: usize) -> [f64; 2] {
+    const Z: f64 = 1.96;
+    let (successes, count) = (successes as f64, count as f64);
+    let spread = Z * (successes * (count - successes) / count.max(1.0) + Z * Z / 4.0).sqrt();
+    [-spread, spread].map(|side| ((successes + Z * Z / 2.0 + side) / (count + Z * Z)).clamp(0.0, 1.0))
+}

@@ -4,6 +4,10 @@ use chrono::{DateTime, SecondsFormat};
 
 pub const DAY_S: f64 = 86_400.0;
 
+pub fn now_s() -> f64 {
+    web_time::SystemTime::now().duration_since(web_time::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
 pub fn rfc3339(time_s: f64) -> String {
     let time = DateTime::from_timestamp_micros((time_s * 1e6).round() as i64).unwrap_or_default();
     time.to_rfc3339_opts(SecondsFormat::Micros, true)

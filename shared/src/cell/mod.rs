@@ -59,6 +59,11 @@ impl Cell {
         &self.settings
     }
 
+    /// The same cell with one occasion across, as a burst's clip shows it.
+    pub fn one_lane(&self) -> Self {
+        Self { settings: Settings { fdm: 1, ..self.settings.clone() }, ..self.clone() }
+    }
+
     pub fn format(&self) -> Format {
         self.formats[0]
     }

@@ -38,6 +38,8 @@ pub struct Provenance {
     pub sources: Vec<String>,
     pub bursts: usize,
     pub seed: u64,
+    /// A network's passes over its bursts, if they were set and not chosen from their number.
+    pub epochs: Option<usize>,
     /// Whether any of those bursts was simulated.
     pub simulated: bool,
 }

@@ -83,7 +83,7 @@ impl Model {
                 scheme,
                 labels.len(),
                 &examples,
-                description.provenance.seed,
+                &description.provenance,
                 progress,
             )?),
             None if *method == Method::IqKnn => Classifier::Neighbours(Neighbours::new(

@@ -23,6 +23,14 @@ pub struct Options {
     pub label: Option<String>,
 }
 
+/// A rate or a frequency as a user types it.
+pub fn parse_hertz(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value > 0.0)
+        .context("give a number over 0, such as 20e6")
+}
+
 /// An unbroken run of samples.
 #[derive(Clone, Debug)]
 pub struct Segment {

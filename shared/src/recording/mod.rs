@@ -12,7 +12,7 @@ mod writer;
 pub use bursts::{BurstReader, Recorded};
 pub use datatype::Datatype;
 pub use labels::check_label;
-pub use layout::{Layout, Options, Segment};
+pub use layout::{Layout, Options, Segment, parse_hertz};
 pub use open::{Files, open};
 pub use reader::Recording;
 pub use writer::{Mark, Writer};

@@ -49,6 +49,12 @@ impl<R: Read> Recording<R> {
         }
     }
 
+    /// With its source wrapped, before anything is read.
+    pub fn map_source<S: Read>(self, wrap: impl FnOnce(R) -> S) -> Recording<S> {
+        let with_trailer = self.data_bytes.map(|bytes| bytes + self.layout.trailing_bytes);
+        Recording::new(wrap(self.source.into_inner()), self.layout, with_trailer)
+    }
+
     /// The share of the data read so far, where its length is known.
     pub fn progress(&self) -> Option<f64> {
         self.data_bytes.map(|bytes| 1.0 - self.source.limit() as f64 / bytes.max(1) as f64)

@@ -40,6 +40,13 @@ impl<'a> Transmission<'a> {
     }
 }
 
+/// A radio in the middle of the cell's PRACH, at `rate_hz` or as much more as the PRACH needs.
+pub fn usual_tuning(cell: &Cell, rate_hz: f64) -> Tuning {
+    let spread_hz = (cell.settings().fdm - 1) as f64 * cell.fdm_spacing_hz();
+    let centre_hz = cell.settings().frequency_hz.map(|lowest_hz| lowest_hz + spread_hz / 2.0);
+    Tuning { rate_hz: rate_hz.max(spread_hz + 2.0 * cell.fdm_spacing_hz()), centre_hz }
+}
+
 #[derive(Clone)]
 pub struct Air {
     pub cell: Cell,

@@ -70,6 +70,9 @@ const BETWEEN_BURSTS: f64 = 0.008;
 /// The published method's six phones are of these makes; the four after them serve as strangers.
 const FIRST_MAKES: [u64; 10] = [0, 1, 0, 2, 0, 0, 0, 0, 1, 3];
 
+/// The seed of the handsets that the console and the command line simulate unless told otherwise.
+pub const DEMONSTRATION_FLEET: u64 = 1;
+
 #[derive(Clone, Debug)]
 pub struct Handset {
     pub name: String,

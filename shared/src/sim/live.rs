@@ -3,6 +3,9 @@
 use super::{Air, Channel, FrontEnd, Handset, Surroundings, Traffic, Transmission};
 use crate::{cell::Prefix, dsp::Sample, random::Random, standard::PREAMBLES_PER_CELL};
 
+/// More accesses than any cell has occasions.
+pub const FLOOD_PER_S: f64 = 5000.0;
+
 const DOWNLINK_S: f64 = 3.5e-3;
 const SLOT_S: f64 = 0.5e-3;
 const BURST_POWER: f32 = 0.003;

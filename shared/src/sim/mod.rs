@@ -9,10 +9,10 @@ mod sitting;
 mod traffic;
 mod transmitter;
 
-pub use air::{Air, Transmission};
+pub use air::{Air, Transmission, usual_tuning};
 pub use channel::{Channel, Surroundings};
 pub use front_end::FrontEnd;
-pub use handset::{Handset, Trait, fleet};
-pub use live::{Activity, LiveCell, Sent};
+pub use handset::{DEMONSTRATION_FLEET, Handset, Trait, fleet};
+pub use live::{Activity, FLOOD_PER_S, LiveCell, Sent};
 pub use sitting::{Segment, Sitting};
 pub use traffic::Traffic;

@@ -1,13 +1,23 @@
 //! From scores to verdicts: for one burst, and for each transmitter over all of its bursts.
 
+mod judge;
+mod presence;
 mod reason;
+mod roster;
+mod strangers;
 
 use std::fmt;
 
+pub use judge::{Judge, Ruling};
 pub use reason::{LEAST_SNR_DB, Reason, reception_fault};
+pub use roster::{Card, Heard, Who};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Model, Scores};
+use crate::{
+    burst::Detection,
+    features::Features,
+    model::{Model, Scores},
+};
 
 /// A burst is given to a handset only if that is likelier than this.
 const LEAST_CONFIDENCE: f32 = 0.8;
@@ -48,8 +58,13 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// The handset, if the verdict names one.
+    pub fn named(&self) -> Option<&str> {
+        self.closest.as_deref().filter(|_| self.verdict == Verdict::Known)
+    }
+
     /// `scored` is the model with its scores, if there is one that serves this burst.
-    pub fn new(fault: Option<Reason>, scored: Option<(&Model, &Scores)>) -> Self {
+    fn new(fault: Option<Reason>, scored: Option<(&Model, &Scores)>) -> Self {
         let Some((model, scores)) = scored else {
             return Self {
                 verdict: Verdict::Unsure,
@@ -69,5 +84,15 @@ impl Judgement {
         };
         let closest = Some(model.description.labels[scores.closest()].clone());
         Self { verdict, closest, confidence: Some(scores.confidence()), novelty: Some(scores.novelty), reason }
+    }
+}
+
+impl Model {
+    /// The verdict on one burst, with the scores behind it if the model serves its preamble.
+    pub fn judge(&self, detection: &Detection, features: &Features) -> anyhow::Result<(Judgement, Option<Scores>)> {
+        let scores = self.score(detection, features)?;
+        let judgement =
+            Judgement::new(reception_fault(detection, Some(features)), scores.as_ref().map(|scores| (self, scores)));
+        Ok((judgement, scores))
     }
 }

@@ -1,6 +1,12 @@
 //! Tests of the domain through its public interface. They are one program, so that they link once.
 
 mod captures;
+mod cells;
 mod detection;
+mod enrolment;
+mod invariance;
+mod outside_data;
+mod parsers;
 mod standard;
+mod strangers;
 mod support;

@@ -6,25 +6,13 @@ use prachprint_shared::{
     burst::Burst,
     cell::Cell,
     dsp::Sample,
+    eval::{Dataset, Plan, Workbench},
+    model::{Method, Trained},
     receiver::{Receiver, Tuning},
     recording::{self, BurstReader, Files, Options, Recorded},
-    sim::Air,
+    sim::{Air, Sitting},
+    verdict::{Judge, Verdict},
 };
-
-/// The folder of outside data. Without it, the calling test says that it is skipped, and returns.
-#[macro_export]
-macro_rules! test_data {
-    () => {
-        match std::env::var_os("PRACHPRINT_TEST_DATA") {
-            Some(folder) => std::path::PathBuf::from(folder),
-            None => {
-                use std::io::Write;
-                let test = std::thread::current().name().unwrap_or_default().to_owned();
-                return writeln!(std::io::stderr(), "skipped {test}: PRACHPRINT_TEST_DATA is not set").unwrap();
-            }
-        }
-    };
-}
 
 pub struct Disk;
 
@@ -66,4 +54,25 @@ pub fn air_at(cell: &Cell, rate_hz: f64, offset_hz: f64) -> Air {
 
 pub fn reference_air() -> Air {
     air_at(&Cell::reference(), 20e6, 0.0)
+}
+
+/// A default-method model of the labelled `bursts`.
+pub fn train(cell: &Cell, bursts: impl Iterator<Item = Recorded>) -> Trained {
+    let mut data = Dataset::new(cell, 1000);
+    data.take("test", false, true, bursts, 0).unwrap();
+    Workbench::new(&data, Method::Default.features())
+        .train(Method::Default, &data.side(false), &data.true_labels(), &Plan::default(), &|_| {})
+        .unwrap()
+}
+
+pub fn judge_of(sitting: &Sitting) -> Judge {
+    Judge::new(&sitting.air.cell, train(&sitting.air.cell, sitting.bursts()).model).unwrap()
+}
+
+/// Of some bursts: the shares whose closest handset is their label, and that are called unknown.
+pub fn right_and_unknown(judge: &Judge, bursts: impl Iterator<Item = Recorded>) -> (f64, f64) {
+    let judged: Vec<_> = bursts.map(|recorded| (judge.judgement(&recorded.burst).unwrap(), recorded.label)).collect();
+    let right = judged.iter().filter(|(judgement, label)| judgement.closest == *label).count();
+    let unknown = judged.iter().filter(|(judgement, _)| judgement.verdict == Verdict::Unknown).count();
+    (right as f64 / judged.len() as f64, unknown as f64 / judged.len() as f64)
 }

@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 
 use super::{
     Fingerprint, Knots, channel_prior,
-    weights::{Noise, local_power, trust_in_time},
+    weights::{Noise, distrust_touched_edges, local_power, trust_in_time},
 };
 use crate::{
     align::{AMPLIFIER_TERMS, Aligned, Channel},
@@ -85,7 +85,9 @@ impl<'a> Fit<'a> {
         let mut refine = || {
             let state = fit.state();
             let noise = fit.noise(&waveform(state.residual.clone()));
-            let trust = trust_in_time(&local_power(&noise.whiten(state.residual.clone())), &own_power, MISFIT_SHARE);
+            let residual_power = local_power(&noise.whiten(state.residual.clone()));
+            let mut trust = trust_in_time(&residual_power, &own_power, MISFIT_SHARE);
+            distrust_touched_edges(&mut trust, &residual_power, aligned.span.clone(), knots.step as usize);
             (fit.step(&state, &noise, &trust), noise, trust)
         };
         refine();

@@ -92,3 +92,17 @@ pub fn trust_in_time(residual: &[f32], own: &[f32], own_share: f32) -> Vec<f32> 
         |(residual, own): (&f32, &f32)| (1.0 + 3.0 * (residual - NOISE_CEILING - own_share * own).max(0.0)).recip();
     residual.iter().zip(own).map(trust).collect()
 }
+
+/// An adjoining burst reaches a little into this one, where the close knots would take it for part of the edge.
+/// It shows further out, where they are far apart, so the trust that is due there is carried in to the edge.
+pub fn distrust_touched_edges(trust: &mut [f32], residual: &[f32], burst: Range<usize>, step: usize) {
+    // A neighbour's chirp may lie just where this burst's edge is in frequency.
+    const CONCENTRATION: f32 = 8.0;
+    let (near, far, len) = (10 * step, 36 * step, trust.len());
+    let before = (burst.start.saturating_sub(far)..burst.start.saturating_sub(near), 0..burst.start + 4 * step);
+    let after = ((burst.end + near).min(len)..(burst.end + far).min(len), burst.end - 3 * step..len);
+    for (outside, touched) in [before, after] {
+        let due = (1.0 + CONCENTRATION * (median(residual[outside].iter().copied()) - NOISE_CEILING).max(0.0)).recip();
+        trust[touched].iter_mut().for_each(|trust| *trust = trust.min(due));
+    }
+}

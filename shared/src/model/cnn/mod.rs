@@ -16,7 +16,7 @@ pub use network::Architecture;
 use network::Network;
 use rayon::prelude::*;
 
-use super::{Example, Progress, Scores, Tensors};
+use super::{Example, Progress, Provenance, Scores, Tensors};
 use crate::{burst::Detection, features::Features, random::Random, standard::LONG_LENGTH};
 
 /// Which bursts share a network.
@@ -57,16 +57,27 @@ impl Networks {
         scheme: Scheme,
         classes: usize,
         examples: &[Example],
-        seed: u64,
+        provenance: &Provenance,
         progress: Progress,
     ) -> Result<Self> {
         let mut groups: BTreeMap<usize, Vec<&Example>> = BTreeMap::new();
         examples.iter().for_each(|example| groups.entry(scheme.key(example.detection)).or_default().push(example));
-        let total: usize = groups.values().map(|group| group.len() * training::epochs_for(group.len())).sum();
+        let epochs = |group: &[&Example]| provenance.epochs.unwrap_or_else(|| training::epochs_for(group.len()));
+        let total: usize = groups.values().map(|group| group.len() * epochs(group)).sum();
         let done = AtomicUsize::new(0);
         let advance = |count: usize| progress((done.fetch_add(count, Ordering::Relaxed) + count) as f64 / total as f64);
         let train = |(key, group): (usize, Vec<&Example>)| {
-            Ok((key, training::train(architecture, classes, &group, &mut Random::new(seed, key as u64), &advance)?))
+            Ok((
+                key,
+                training::train(
+                    architecture,
+                    classes,
+                    &group,
+                    epochs(&group),
+                    &mut Random::new(provenance.seed, key as u64),
+                    &advance,
+                )?,
+            ))
         };
         Ok(Self { scheme, by_key: groups.into_par_iter().map(train).collect::<Result<_>>()? })
     }

@@ -23,12 +23,13 @@ pub fn train(
     architecture: &Architecture,
     classes: usize,
     examples: &[&Example],
+    epochs: usize,
     random: &mut Random,
     advance: &dyn Fn(usize),
 ) -> Result<Network> {
     let mut network = Network::random(architecture, classes, random)?;
     let mut optimiser = AdamW::new_lr(network.variables(), PEAK_RATE)?;
-    let (epochs, batches) = (epochs_for(examples.len()), examples.len().div_ceil(BATCH));
+    let batches = examples.len().div_ceil(BATCH);
     let mut order = examples.to_vec();
     for step in 0..epochs * batches {
         let index = step % batches;

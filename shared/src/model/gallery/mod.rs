@@ -97,6 +97,10 @@ impl Gallery {
         &self.learnt.templates
     }
 
+    pub fn empty_tally(&self) -> Tally {
+        Tally::new(self.knots.size())
+    }
+
     pub fn probe<'a>(&'a self, fingerprint: &'a Fingerprint) -> Probe<'a> {
         let covariance =
             as_real(&fingerprint.information.inverse(), 0.5 / weight(fingerprint, self.learnt.noise_floor));

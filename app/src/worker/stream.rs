@@ -1,0 +1,142 @@
+//! Follows the server's stream, and reconnects when it breaks.
+
+use std::cell::RefCell;
+
+use anyhow::{Context, Result, ensure};
+use js_sys::Uint8Array;
+use prachprint_shared::wire::{Frame, STREAM_VERSION};
+use wasm_bindgen::prelude::*;
+use web_sys::{BinaryType, File, MessageEvent, Url, WebSocket};
+
+use super::{report, scope, session::Session};
+use crate::{
+    http::js_error,
+    messages::{
+        Reply,
+        live::{self, Request},
+    },
+};
+
+/// Bursts that may be on their way or waiting, so that a long recording does not pile up here.
+const WINDOW: u64 = 64;
+/// The page hears of new verdicts at once, and then no more often than this.
+const UPDATE_MS: f64 = 40.0;
+const RETRY_MS: (i32, i32) = (500, 5000);
+
+#[derive(Default)]
+struct Follower {
+    model: Option<File>,
+    candidate: Option<File>,
+    socket: Option<WebSocket>,
+    session: Option<Session>,
+    retry_ms: i32,
+    last_update_ms: f64,
+    update_is_due: bool,
+}
+
+thread_local! {
+    static FOLLOWER: RefCell<Follower> = RefCell::default();
+    /// Made once, and shared by every socket.
+    static ON_MESSAGE: Closure<dyn Fn(MessageEvent)> = Closure::new(|event: MessageEvent| run(|follower| follower.receive(&Uint8Array::new(&event.data()).to_vec())));
+    static ON_CLOSE: Closure<dyn Fn()> = Closure::new(|| run(Follower::retry_later));
+}
+
+fn run(step: impl FnOnce(&mut Follower) -> Result<()>) {
+    report(FOLLOWER.with_borrow_mut(step));
+}
+
+fn later(delay_ms: i32, step: fn(&mut Follower) -> Result<()>) -> Result<()> {
+    let callback = Closure::once_into_js(move || run(step));
+    scope()
+        .set_timeout_with_callback_and_timeout_and_arguments_0(callback.unchecked_ref(), delay_ms)
+        .map(drop)
+        .map_err(js_error)
+}
+
+pub fn tell(reply: live::Reply, files: &[File]) {
+    super::reply(Reply::Live(reply), files);
+}
+
+pub fn handle(request: Request, files: &[File]) -> Result<()> {
+    FOLLOWER.with_borrow_mut(|follower| {
+        if let Request::Watch { has_model } = request {
+            follower.disconnect();
+            let mut files = files.iter().cloned();
+            (follower.model, follower.candidate, follower.session) =
+                (has_model.then(|| files.next()).flatten(), files.next(), None);
+            return follower.connect();
+        }
+        follower.session.as_ref().context("the stream has not begun")?.answer(request)
+    })
+}
+
+impl Follower {
+    fn connect(&mut self) -> Result<()> {
+        if self.socket.is_some() {
+            return Ok(());
+        }
+        let resume = self.session.as_ref().and_then(Session::position);
+        let resume = resume
+            .map_or_else(String::new, |(run, id)| format!("&after={id}&run={}", js_sys::encode_uri_component(run)));
+        let url = Url::new_with_base(&format!("api/stream?window={WINDOW}{resume}"), &scope().location().href())
+            .map_err(js_error)?;
+        let socket = WebSocket::new(&url.href().replacen("http", "ws", 1)).map_err(js_error)?;
+        socket.set_binary_type(BinaryType::Arraybuffer);
+        ON_MESSAGE.with(|listener| socket.set_onmessage(Some(listener.as_ref().unchecked_ref())));
+        ON_CLOSE.with(|listener| socket.set_onclose(Some(listener.as_ref().unchecked_ref())));
+        self.socket = Some(socket);
+        Ok(())
+    }
+
+    fn disconnect(&mut self) {
+        if let Some(socket) = self.socket.take() {
+            socket.set_onmessage(None);
+            socket.set_onclose(None);
+            drop(socket.close());
+        }
+    }
+
+    fn retry_later(&mut self) -> Result<()> {
+        self.disconnect();
+        tell(live::Reply::Connected(false), &[]);
+        self.retry_ms = (2 * self.retry_ms).clamp(RETRY_MS.0, RETRY_MS.1);
+        later(self.retry_ms, Self::connect)
+    }
+
+    fn receive(&mut self, mut bytes: &[u8]) -> Result<()> {
+        match (Frame::decode(&mut bytes)?, &mut self.session) {
+            (Frame::Hello(hello), session) => {
+                ensure!(hello.version == STREAM_VERSION, "the server has been upgraded: reload this page");
+                self.retry_ms = 0;
+                tell(live::Reply::Connected(true), &[]);
+                if session.take_if(|session| session.run() != hello.run).is_some() {
+                    tell(
+                        live::Reply::Notice(
+                            "The server restarted. Bursts sent while it was down were missed; the counts begin again."
+                                .into(),
+                        ),
+                        &[],
+                    );
+                }
+                session.get_or_insert_with(|| Session::new(hello, self.model.as_ref(), self.candidate.as_ref()));
+            }
+            (Frame::Burst(burst), Some(session)) => {
+                self.socket
+                    .iter()
+                    .try_for_each(|socket| socket.send_with_str(&burst.id.to_string()))
+                    .map_err(js_error)?;
+                session.take(burst)?;
+            }
+            (Frame::Skipped { count }, Some(session)) => session.totals.skipped += count,
+            (_, None) => return Ok(()),
+        }
+        if std::mem::replace(&mut self.update_is_due, true) {
+            return Ok(());
+        }
+        later((self.last_update_ms + UPDATE_MS - js_sys::Date::now()).clamp(0.0, UPDATE_MS) as i32, |follower| {
+            (follower.update_is_due, follower.last_update_ms) = (false, js_sys::Date::now());
+            follower.session.iter_mut().for_each(|session| tell(live::Reply::News(session.news()), &[]));
+            Ok(())
+        })
+    }
+}

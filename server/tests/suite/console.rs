@@ -1,0 +1,136 @@
+//! The live view, in Chromium, against the real server.
+
+use serde_json::{Value, json};
+
+use crate::{
+    browser::Browser,
+    program::{Folder, wait_for},
+    test_data,
+};
+
+/// The page's verdicts on `recording` must be those of `identify`, and of the server's own log.
+fn assert_browser_agrees(folder: &Folder, recording: &str, model: &str) {
+    let native = folder.run(&format!("identify {recording} --model {model} --json")).json();
+    let server = folder.serve(&format!("--source {recording} --model {model}"));
+    server.wait_until("finished");
+    let browser = Browser::open(&server.url(""));
+    browser.wait_for_text("#totals", &format!("{} judged", native.len()));
+    let exported = String::from_utf8(browser.download("#export-verdicts", "verdicts.csv")).unwrap();
+    let rows: Vec<Vec<&str>> = exported.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    let logged = server.get("api/bursts");
+    assert_eq!(rows.len(), native.len());
+    for (index, (row, native)) in rows.iter().zip(&native).enumerate() {
+        assert_eq!(
+            [row[6], row[7]],
+            [&native["verdict"], &native["closest"]].map(|text| text.as_str().unwrap()),
+            "{row:?} {native}"
+        );
+        assert!(
+            (row[9].parse::<f64>().unwrap() - native["novelty"].as_f64().unwrap()).abs() < 0.05,
+            "{row:?} {native}"
+        );
+        assert!(
+            ["verdict", "closest", "novelty"].iter().all(|key| logged[index][key] == native[key]),
+            "{} {native}",
+            logged[index]
+        );
+    }
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
+
+#[test]
+fn browser_and_native_verdicts_agree() {
+    let folder = Folder::new();
+    folder.run("simulate --out enrol --bursts 30 --preambles 20");
+    folder.run("simulate --out later --bursts 8 --handsets 8 --first-day 9 --preambles 20");
+    for method in ["default", "dctf-index-mc"] {
+        folder.run(&format!("train enrol --out model --method {method} --epochs 8"));
+        assert_browser_agrees(&folder, "later", "model");
+    }
+}
+
+#[test]
+fn a_model_of_p20_train_names_p20_test_in_the_browser_as_identify_does() {
+    let (recordings, folder) = (test_data!().join("recordings"), Folder::new());
+    std::os::unix::fs::symlink(recordings, folder.path("recordings")).unwrap();
+    folder.run("train recordings/p20-train.sigmf-meta --out model");
+    assert_browser_agrees(&folder, "recordings/p20-test.sigmf-meta", "model");
+}
+
+#[test]
+fn a_real_burst_is_shown_with_its_dctfs_and_an_honest_verdict() {
+    let (captures, folder) = (test_data!().join("captures"), Folder::new());
+    std::os::unix::fs::symlink(captures, folder.path("captures")).unwrap();
+    let server = folder.serve("--source captures/nr-c2.sigmf-meta --cell captures/nr-c2.cell.toml");
+    server.wait_until("finished");
+    let browser = Browser::open(&server.url(""));
+    browser.wait_for_text("#live-inspector", "54 (root 28)");
+    assert!(browser.wait_for_text(".bursts tbody tr", "unsure").contains("no model"));
+    assert_eq!((browser.texts(".dctfs svg").len(), browser.texts(".badge.simulated").len()), (8, 0));
+}
+
+#[test]
+fn the_demonstration_names_its_handsets_and_its_stranger_can_be_enrolled() {
+    let folder = Folder::new();
+    let server = folder.serve("");
+    let browser = Browser::open(&server.url(""));
+    browser.wait_for_text("#health", "Simulated");
+    (1..=6).for_each(|number| drop(browser.wait_for_text(".card.is-known", &format!("UE{number}"))));
+    browser.wait_for_text(".card.is-unknown", "Stranger");
+
+    let name = "<b>\u{96fb}\u{8a71}</b>";
+    browser.type_into(".card.is-unknown input", &format!("{name}\n"));
+    browser.wait_for_text(".card.is-known h3", name);
+    browser.click(".card .remove");
+    wait_for("UE1 to go", || browser.texts(".card h3").iter().all(|shown| shown != "UE1").then_some(()));
+    browser.click("#deploy");
+    browser.wait_for_text("#model", "Deployed");
+    assert_eq!(
+        server.get("api/status")["model"]["description"]["labels"],
+        json!(["UE2", "UE3", "UE4", "UE5", "UE6", name])
+    );
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
+
+#[test]
+fn the_keyboard_chooses_a_burst_and_a_candidate_shows_where_it_disagrees() {
+    let folder = Folder::new();
+    folder.run("simulate --out all --bursts 20 --handsets 2");
+    folder.run("simulate --out first --bursts 20 --handsets 1");
+    folder.run("train all --out all.safetensors");
+    folder.run("train first --out first.safetensors");
+    let server = folder.serve("--source all --model all.safetensors");
+    let browser = Browser::open(&server.url(""));
+    browser.wait_for_text("#totals", "40 judged");
+    browser.type_into(".bursts .scrolls", &"\u{e015}".repeat(3));
+    browser.wait_for_text("#live-inspector h2", "Burst 38");
+
+    browser.pick_files("#pick-candidate", &[folder.path("first.safetensors")]);
+    browser.wait_for_text("#comparison", "disagrees on 20");
+    browser.pick_files("#pick-model", &[folder.path("all.sigmf-meta")]);
+    browser.wait_for_text(".notice", "not a whole safetensors file");
+    for width in [3840, 360] {
+        browser.post("/window/rect", &json!({ "width": width, "height": 900 }));
+        assert_eq!(
+            browser.script("return document.documentElement.scrollWidth <= innerWidth", &json!([])),
+            true,
+            "at {width}"
+        );
+    }
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
+
+#[test]
+fn a_dead_input_and_a_restart_are_shown() {
+    let folder = Folder::new();
+    let server = folder.serve("--source - --rate 20e6 --datatype ci16_le");
+    let (browser, address) = (Browser::open(&server.url("")), server.address.clone());
+    browser.wait_for_text("#fault", "no signal");
+    drop(server);
+    browser.wait_for_text("#fault", "not answering");
+    folder.run("simulate --out cell --bursts 2");
+    let _server = folder.serve_on(&address, "--source cell");
+    browser.wait_for_text(".notice", "The server restarted");
+    browser.wait_for_text("#totals", "12 judged");
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
