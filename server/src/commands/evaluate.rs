@@ -37,7 +37,7 @@ pub struct Args {
     /// Experiments to run, with commas between
     #[arg(long, value_name = "NAME", value_delimiter = ',', default_value = "train-test", value_parser = names_or_all(&Experiment::all().map(Experiment::name)))]
     experiment: Vec<String>,
-    /// Decide from N bursts of one handset at a time, in train-test
+    /// Decide from N bursts of one handset at a time
     #[arg(long, value_name = "N", default_value = "1")]
     fuse: NonZeroUsize,
     /// The random splits of the experiment `repeats`

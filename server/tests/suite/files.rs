@@ -119,7 +119,7 @@ fn every_layout_gives_the_same_bursts() {
 
     folder.write("samples.iq", &bytes);
     recorded.assert_same(&recorded.detect("samples.iq --rate 20e6 --datatype ci8 --center 3602.25e6"), "raw");
-    let mut piped = folder
+    let piped = folder
         .command("detect - --rate 20e6 --datatype ci8 --json")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -35,6 +35,7 @@ pub struct Aligned<'a> {
     /// The frequencies that the radio recorded, in cycles a sample.
     pub recorded: Range<f64>,
     pub cfo_hz: f32,
+    pub preamble: u8,
 }
 
 impl<'a> Aligned<'a> {
@@ -72,6 +73,7 @@ impl<'a> Aligned<'a> {
             channel,
             recorded,
             cfo_hz,
+            preamble: burst.detection.preamble,
         };
         if dc.abs() < 0.5 {
             aligned.mend_dc(dc);

@@ -47,9 +47,6 @@ pub fn conditions(experiment: Experiment, data: &Dataset, standard: &Split, plan
         Split::random(data, &pool, test_share, &mut Random::new(plan.seed, 1 + stream))
     };
     let mut conditions = match experiment {
-        Experiment::TrainTest if plan.fuse > 1 => {
-            vec![treated(format!("{} bursts", plan.fuse), plan.fuse as f64, Treatment::Fuse { bursts: plan.fuse })]
-        }
         Experiment::TrainTest | Experiment::Calibration | Experiment::Leaks => vec![plain("", standard.clone())],
         Experiment::Scenario1 => vec![plain("", standard.keeping(data, is_trained, is_trained))],
         Experiment::Scenario2 => vec![plain("", standard.keeping(data, is_trained, is_tested_in_scenario_2))],

@@ -25,7 +25,7 @@ pub struct Plan {
     pub experiments: Vec<Experiment>,
     pub seed: u64,
     pub repeats: u64,
-    /// The bursts in each decision of `train-test`.
+    /// The bursts in each decision.
     pub fuse: usize,
     pub epochs: Option<usize>,
     pub false_alarm_rate: f64,
@@ -230,6 +230,9 @@ impl Study<'_> {
         let mut calls: Vec<Call> = received.into_iter().map(|(call, _)| call).collect();
         if let Treatment::Fuse { bursts } = treatment {
             calls = metrics::fuse(&calls, *bursts);
+        } else if self.plan.fuse > 1 && trial.experiment != Experiment::Strangers {
+            calls = metrics::fuse(&calls, self.plan.fuse);
+            trial.condition = format!("{} in groups of {}", trial.condition, self.plan.fuse).trim().into();
         }
         trial.calibration = (trial.experiment == Experiment::Calibration).then(|| Reliability::new(&calls));
         let mut outcome = Outcome::new(trial, &calls);

@@ -26,21 +26,18 @@ pub fn inspect(extractor: &Extractor, burst: &Burst) -> Markup {
     let scale = (aligned.steady.len() as f32 / energy(&equalised[aligned.steady.clone()]).max(1e-9)).sqrt();
     equalised.iter_mut().for_each(|sample| *sample *= scale);
     let stages = [("As received", &aligned.samples[..]), ("Equalised", &equalised)];
-    let charts = [
-        waveform(&aligned, &stages),
-        spectrum(&aligned, &stages),
-        correlation(extractor, &aligned, burst.detection.preamble),
-    ];
+    let charts = [waveform(&aligned, &stages), spectrum(&aligned, &stages), correlation(extractor, &aligned)];
     html! {
-        div.figures {
-            @for chart in charts.into_iter().chain(channel(&aligned)).chain([gain(&aligned)]) { figure { (chart.svg()) } }
-        }
         h3 { "Differential constellation trace figures " span.muted { "D(t) = y(t) y*(t + one element); the fullest cell is 255" } }
         div.figures.dctfs {
             @for (part, name) in parts {
                 figure { (dctf_figure(&format!("Ideal, {name}"), &part.image(&aligned, &ideal))) }
                 figure { (dctf_figure(&format!("Received, {name}"), &part.image(&aligned, &received))) }
             }
+        }
+        h3 { "From the air to the fingerprint" }
+        div.figures {
+            @for chart in charts.into_iter().chain(channel(&aligned)).chain([gain(&aligned)]) { figure { (chart.svg()) } }
         }
     }
 }
@@ -93,7 +90,8 @@ fn spectrum(aligned: &Aligned, stages: &[(&str, &[Sample])]) -> Chart {
     Chart::new("Spectrum", Axis::new("From the PRACH's centre, MHz"), level, stages.iter().map(series).collect())
 }
 
-fn correlation(extractor: &Extractor, aligned: &Aligned, found: u8) -> Chart {
+fn correlation(extractor: &Extractor, aligned: &Aligned) -> Chart {
+    let found = aligned.preamble;
     let burst = &aligned.samples[aligned.span.clone()];
     let point = |preamble: u8| {
         let ideal = &extractor.references().of(preamble).endless[aligned.span.clone()];

@@ -8,6 +8,7 @@ use super::{Verdict, presence::Presence, strangers::Strangers};
 use crate::model::Scores;
 
 const LEAST_PRESENCE: f32 = 0.95;
+const LEAST_SHOWN: f32 = 0.1;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -97,7 +98,7 @@ impl Roster {
         record
     }
 
-    /// Strangers first. A group of one burst is more often a false alarm than not, and gets no card.
+    /// Strangers first. A group with little evidence is most likely false alarms, and gets no card.
     pub fn cards(&self, labels: &[String]) -> Vec<Card> {
         let card = |who: Who| {
             let record = self.records.get(&who);
@@ -114,7 +115,7 @@ impl Roster {
             ..card(Who::Stranger(group.id))
         });
         strangers
-            .filter(|card| card.bursts > 1)
+            .filter(|card| card.confidence > Some(LEAST_SHOWN))
             .chain(labels.iter().map(|label| card(Who::Handset(label.clone()))))
             .collect()
     }

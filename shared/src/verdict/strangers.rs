@@ -60,12 +60,11 @@ impl Strangers {
         excess: f32,
     ) -> Result<u32> {
         self.bursts += 1;
+        let now = self.bursts;
         let others: Vec<_> = self.groups.iter().map(|group| (&group.template, &group.uncertainty)).collect();
-        let joined = probe
-            .closest_of(&others)?
-            .filter(|(.., novelty)| *novelty < (threshold + JOINING_MARGIN).min(threshold + excess));
+        let joined = probe.belongs_to(&others, threshold + JOINING_MARGIN.min(excess))?;
         let group = match joined {
-            Some((index, shift, _)) => {
+            Some((index, shift)) => {
                 let group = &mut self.groups[index];
                 if group.template.bursts < MOST_IN_TEMPLATE {
                     (group.template, group.uncertainty) = probe.add_to(&mut group.tally, shift);
@@ -76,9 +75,8 @@ impl Strangers {
         };
         group.closest = closest;
         group.evidence = (group.evidence + (LEAST_GAIN + excess).min(MOST_GAIN)).min(2.0 * ENOUGH);
-        let (id, now) = (group.id, self.bursts);
-        self.groups.iter_mut().filter(|group| group.id == id).for_each(|group| group.last_used = now);
-        Ok(id)
+        group.last_used = now;
+        Ok(group.id)
     }
 
     fn found(&mut self, gallery: &Gallery, probe: &Probe) -> &mut Group {

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Beyond this lag, the weighted channel's autocorrelation is left out.
-const REACH: usize = 48;
+const REACH: usize = 80;
 /// Covers what that leaves out, so that the normal equations stay positive.
 const LOADING: f32 = 1e-3;
 const TAP_LOADING: f32 = 1e-5;
@@ -66,7 +66,7 @@ impl<'a> Fit<'a> {
         let mut fit = Self {
             aligned,
             received: spectrum(aligned.samples.clone()),
-            bounded_knots: knots.bounded_for(aligned.prefix),
+            bounded_knots: knots.bounded(knots.delay_of(aligned.prefix)),
             steady_shares: knots.steady_shares(),
             values: ideal.clone(),
             ideal,
@@ -81,7 +81,14 @@ impl<'a> Fit<'a> {
         let own_power = power_of(spectrum(endless));
         let (present, absent) = (power_of(spectrum(misfit)), power_of(fit.received.clone()));
         let unexplained: Vec<f32> = present.iter().zip(absent).map(|(present, absent)| present.min(absent)).collect();
-        fit.step(&fit.state(), &noise, &trust_in_time(&unexplained, &own_power, RAMP_SHARE));
+        let trust = trust_in_time(&unexplained, &own_power, RAMP_SHARE);
+        fit.step(&fit.state(), &noise, &trust);
+        if knots.follow_turn_on {
+            let (on, _) = knots.half_gain_steps(&fit.values);
+            let delay = knots.delay_of(aligned.prefix) + (on * knots.step as f32).round() as isize - knots.burst.start;
+            (fit.bounded_knots, fit.values) = (knots.bounded(delay), fit.ideal.clone());
+            fit.step(&fit.state(), &noise, &trust);
+        }
         let mut refine = || {
             let state = fit.state();
             let noise = fit.noise(&waveform(state.residual.clone()));
@@ -97,6 +104,7 @@ impl<'a> Fit<'a> {
             information: normal.without_first(fit.channel.taps.len()),
             values: fit.values,
             noise: noise.power,
+            preamble: aligned.preamble,
             trusted_share: trust[span.clone()].iter().sum::<f32>() / span.len() as f32,
         }
     }

@@ -4,6 +4,7 @@ use crate::{
     align::AMPLIFIER_TERMS,
     burst::Grid,
     cell::{Cell, Prefix},
+    dsp::Sample,
     standard::PREFIX_EXTENSION_S,
 };
 
@@ -15,6 +16,7 @@ const ABOUT_START: [isize; 32] = [
     122, 144,
 ];
 const ABOUT_END: [isize; 17] = [-40, -22, -12, -7, -5, -4, -3, -2, -1, 0, 1, 2, 3, 5, 9, 20, 40];
+const LEAST_CLEAR_DELAY_S: f64 = 5e-6;
 const MIDDLE_STEPS: isize = 32;
 const MOST_IN_MIDDLE: isize = 14;
 
@@ -28,6 +30,9 @@ pub struct Knots {
     pub burst: std::ops::Range<isize>,
     /// How much later the last occasion of a mixed slot starts.
     mixed_delay: isize,
+    /// Where that is no more than handsets differ by, the two cannot be told apart. The knots then follow each
+    /// burst's own turn-on, whose time is no longer a feature.
+    pub(super) follow_turn_on: bool,
     /// Samples in the finest step, and in one prefix extension.
     pub step: isize,
     pub extension: isize,
@@ -50,14 +55,21 @@ impl Knots {
         let (from, to) = (first[first.len() - 1], last[0]);
         let gaps = ((to - from) / (MIDDLE_STEPS * step)).clamp(1, MOST_IN_MIDDLE);
         let middle = (1..gaps).map(|index| from + (to - from) * index / gaps);
+        let mixed_delay = start_of(true) - start;
+        let follow_turn_on = (1..grid.samples(LEAST_CLEAR_DELAY_S) as isize).contains(&mixed_delay);
         Self {
             bounded: first.iter().copied().chain(middle).chain(last.iter().copied()).collect(),
             about_start: first.len(),
             about_end: last.len(),
             burst: start..end,
-            mixed_delay: start_of(true) - start,
+            mixed_delay,
+            follow_turn_on,
             step,
-            extension: if cell.format().is_long() { 0 } else { grid.samples(PREFIX_EXTENSION_S) as isize },
+            extension: if cell.format().is_long() || follow_turn_on {
+                0
+            } else {
+                grid.samples(PREFIX_EXTENSION_S) as isize
+            },
         }
     }
 
@@ -76,14 +88,36 @@ impl Knots {
         self.about_start - 1
     }
 
-    /// The knots of a burst with `prefix`, between the two at which its gain is zero.
-    pub(super) fn bounded_for(&self, prefix: Prefix) -> Vec<usize> {
-        let delay = if prefix.last_of_mixed { self.mixed_delay } else { 0 };
+    /// How much later than the knots a burst with `prefix` starts, leaving extensions aside.
+    pub(super) fn delay_of(&self, prefix: Prefix) -> isize {
+        if prefix.last_of_mixed { self.mixed_delay } else { 0 }
+    }
+
+    /// The knots of a burst that starts `delay` samples later, between the two at which its gain is zero.
+    pub(super) fn bounded(&self, delay: isize) -> Vec<usize> {
         let (fading_from, fixed_from) = (self.about_start - 1, self.bounded.len() - self.about_end);
-        let moved = |index: usize| {
-            delay * (fixed_from - index.clamp(fading_from, fixed_from)) as isize / (fixed_from - fading_from) as isize
+        let fading = (fixed_from - fading_from) as isize;
+        let delay = delay.min(self.bounded[fixed_from] - self.bounded[fading_from] - 2 * fading);
+        let moved = |index: usize| delay * (fixed_from - index.clamp(fading_from, fixed_from)) as isize / fading;
+        // None may leave the clip, or pass another.
+        self.bounded
+            .iter()
+            .enumerate()
+            .map(|(index, knot)| (knot + moved(index)).max(index as isize) as usize)
+            .collect()
+    }
+
+    /// When a fingerprint's gain first rises through a half, and when it last falls through it, in steps.
+    pub fn half_gain_steps(&self, values: &[Sample]) -> (f32, f32) {
+        let positions = self.positions();
+        let crossing = |index: usize| {
+            let (before, after) = (values[index].re - 0.5, values[index + 1].re - 0.5);
+            let (from, width) = (positions[index] as f32, (positions[index + 1] - positions[index]) as f32);
+            (before * after < 0.0).then(|| from + width * before / (before - after))
         };
-        self.bounded.iter().enumerate().map(|(index, knot)| (knot + moved(index)) as usize).collect()
+        let on = (0..positions.len() / 2).find_map(crossing).unwrap_or(self.burst.start as f32);
+        let off = (positions.len() / 2..positions.len() - 1).rev().find_map(crossing).unwrap_or(self.burst.end as f32);
+        (on / self.step as f32, off / self.step as f32)
     }
 
     /// The gain of an ideal transmitter at each knot.

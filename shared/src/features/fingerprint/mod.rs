@@ -24,6 +24,8 @@ pub struct Fingerprint {
     pub noise: f32,
     /// The share of the burst that is free of interference.
     pub trusted_share: f32,
+    /// What the fit cannot describe of a transmitter leaves a small error that depends on this.
+    pub preamble: u8,
 }
 
 impl Fingerprint {

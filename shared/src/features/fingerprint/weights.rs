@@ -51,7 +51,7 @@ impl Noise {
         let half_recorded = (recorded.end - recorded.start) / 2.0;
         let radio_band = Passband {
             centre_hz: recorded.start + half_recorded,
-            flat_hz: 0.94 * half_recorded - 0.02,
+            flat_hz: 0.96 * half_recorded - 0.07,
             stop_hz: 0.96 * half_recorded,
         };
         let whitening = |index: usize| {

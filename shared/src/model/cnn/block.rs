@@ -262,7 +262,7 @@ mod tests {
                     loss(&moved)?.to_scalar::<f32>()
                 };
                 let (measured, claimed) = (
-                    (loss_at(3e-3)? - loss_at(-3e-3)?) / 6e-3,
+                    (loss_at(4e-4)? - loss_at(-4e-4)?) / 8e-4,
                     (gradient * &direction)?.sum_all()?.to_scalar::<f32>()?,
                 );
                 assert!(

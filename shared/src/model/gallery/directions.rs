@@ -25,7 +25,7 @@ pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
         (gains[after] - gains[before]) / (steps[after] - steps[before])
     };
     let departure = |index: usize| if gains[index].re > 0.5 { gains[index] - 1.0 } else { gains[index] };
-    let (on, off) = half_gain_times(gains, &steps);
+    let (on, off) = knots.half_gain_steps(gains);
     let falling = |index: usize| (1.0 - (steps[index] - off).abs() / 12.0).clamp(0.0, 0.5) * 2.0;
     let rising = |index: usize| (1.0 - (steps[index] - on).abs() / 24.0).clamp(0.0, 0.5) * 2.0;
 
@@ -81,17 +81,4 @@ pub fn covariance(directions: &[Vec<Sample>]) -> DMatrix<f32> {
     let columns =
         DMatrix::<f32>::from_vec(2 * directions[0].len(), directions.len(), bytemuck::cast_vec(directions.concat()));
     &columns * columns.transpose()
-}
-
-/// When the gain first rises through a half, and when it last falls through it.
-fn half_gain_times(gains: &[Sample], steps: &[f32]) -> (f32, f32) {
-    let crossing = |index: usize| {
-        let (before, after) = (gains[index].re - 0.5, gains[index + 1].re - 0.5);
-        (before * after < 0.0).then(|| steps[index] + (steps[index + 1] - steps[index]) * before / (before - after))
-    };
-    let (mut first_half, second_half) = (0..steps.len() / 2, steps.len() / 2..steps.len() - 1);
-    (
-        first_half.find_map(crossing).unwrap_or(steps[0]),
-        second_half.rev().find_map(crossing).unwrap_or(steps[steps.len() - 1]),
-    )
 }

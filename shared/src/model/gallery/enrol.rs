@@ -15,7 +15,7 @@ use super::{
     tally::weight,
 };
 use crate::{
-    dsp::{Cholesky, Sample},
+    dsp::Sample,
     features::fingerprint::{Fingerprint, Knots},
     model::Scores,
     stats::quantile,
@@ -96,11 +96,13 @@ impl Enroller<'_> {
         Handset { members, tallies }
     }
 
-    /// The template and the inverse covariance of its errors, from all folds but `skipped`.
-    fn template(&self, handset: &Handset, skipped: Option<usize>) -> Option<(Template, DMatrix<f32>)> {
+    /// From all folds but `skipped`: the template, its bursts' summed precision, and the covariance of its errors.
+    fn template(&self, handset: &Handset, skipped: Option<usize>) -> Option<(Template, DMatrix<f32>, DMatrix<f32>)> {
         let mut tally = Tally::new(self.knots.size());
         (0..self.folds).filter(|fold| Some(*fold) != skipped).for_each(|fold| tally.merge(&handset.tallies[fold]));
-        (tally.bursts() > 0).then(|| tally.solve(&self.shifts, self.knots.extension > 0))
+        let (template, precision) =
+            (tally.bursts() > 0).then(|| tally.solve(&self.shifts, self.knots.extension > 0))?;
+        Some((template, precision.clone(), tally.covariance(precision)))
     }
 
     /// From all folds but `skipped`; `None` if that leaves a handset with nothing.
@@ -113,7 +115,7 @@ impl Enroller<'_> {
         let most_each = (MOST_FOR_SPREAD / handsets.len()).max(2);
         let mut freedom = 0.0;
         for handset in handsets {
-            let (template, precision) = self.template(handset, skipped)?;
+            let (template, precision, covariance) = self.template(handset, skipped)?;
             let expected = self.shifts.each_ref().map(|shift| shift.apply(&template.values));
             let members = handset.members.iter().filter(|member| Some(member.fold) != skipped);
             for Member { fingerprint, shift, .. } in members.step_by(template.bursts.div_ceil(most_each)) {
@@ -124,7 +126,7 @@ impl Enroller<'_> {
                 freedom += 1.0 - (template.bursts as f64).recip();
             }
             precision_sum += &precision;
-            uncertainty += Cholesky::new(precision).inverse() / handsets.len() as f32;
+            uncertainty += covariance / handsets.len() as f32;
             templates.push(template);
         }
         let bursts: usize = templates.iter().map(|template| template.bursts).sum();
@@ -172,9 +174,9 @@ impl Gallery {
             folds: 1,
         };
         let handset = enroller.sort(&fingerprints.iter().map(|fingerprint| (*fingerprint, 0)).collect::<Vec<_>>());
-        let (template, precision) = enroller.template(&handset, None).context("there is no burst to enrol")?;
+        let (template, _, covariance) = enroller.template(&handset, None).context("there is no burst to enrol")?;
         let mut learnt = self.learnt.clone();
-        let own_uncertainty = Cholesky::new(precision).inverse() + &learnt.spread / template.bursts as f32;
+        let own_uncertainty = covariance + &learnt.spread / template.bursts as f32;
         learnt.templates.push(template);
         let count = learnt.templates.len();
         learnt.uncertainty = (learnt.uncertainty * (count - 1) as f32 + own_uncertainty) / count as f32;

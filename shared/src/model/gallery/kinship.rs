@@ -12,6 +12,8 @@ use crate::{
 };
 
 const NEIGHBOURS: usize = 4;
+/// Two templates are of twins if that is this much likelier, in nats, than that they are of two units of a make.
+const TWIN_LOG_ODDS: f32 = 4.0;
 
 /// `uncertainty` is the mean covariance of the templates' errors.
 pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, knots: &Knots) {
@@ -28,14 +30,16 @@ pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, kno
     let noises: Vec<f32> =
         templates.iter().map(|template| (template.bursts as f32 * mean_inverse_count).recip()).collect();
 
+    let mut twins = Vec::new();
     for (own, template) in templates.iter_mut().enumerate() {
         let directions = whitened(unit_directions(&template.values, knots));
         let gram = directions.tr_mul(&directions);
+        let posterior =
+            |noise: f32| Cholesky::new(&gram + DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), noise / 2.0));
         // (2 V V^T + noise I)^-1 difference, by Woodbury's identity.
         let against_noise = |difference: &DVector<f32>, noise: f32| {
             let mut along = directions.tr_mul(difference);
-            Cholesky::new(&gram + DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), noise / 2.0))
-                .solve(along.as_mut_slice());
+            posterior(noise).solve(along.as_mut_slice());
             (difference - &directions * along) / noise
         };
         let mut others: Vec<(usize, DVector<f32>)> = (0..noises.len())
@@ -43,6 +47,12 @@ pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, kno
             .map(|other| (other, places.column(own) - places.column(other)))
             .collect();
         others.sort_by_cached_key(|(_, difference)| difference.norm_squared().to_bits());
+        if let Some((nearest, difference)) = others.first().filter(|(nearest, _)| *nearest < own) {
+            let noise = noises[own] + noises[*nearest];
+            let as_two = difference.dot(&against_noise(difference, noise)) + posterior(noise).log_determinant()
+                - gram.nrows() as f32 * (noise / 2.0).ln();
+            twins.extend((difference.norm_squared() / noise + 2.0 * TWIN_LOG_ODDS < as_two).then_some((own, *nearest)));
+        }
         let (mut weight_sum, mut weighted_difference, mut least_excess) = (0.0, DVector::zeros(size), f32::MAX);
         for (other, difference) in others.iter().take(NEIGHBOURS) {
             let noise = noises[own] + noises[*other];
@@ -59,5 +69,9 @@ pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, kno
             let values: &mut [f32] = bytemuck::cast_slice_mut(&mut template.values);
             values.iter_mut().zip(factor.colour(pull.as_slice())).for_each(|(value, pull)| *value -= pull);
         }
+    }
+    // All that could part twins is the mark that their rooms leave on the templates' errors, so they get one template.
+    for (own, twin) in twins {
+        templates[own] = Template { bursts: templates[own].bursts, ..templates[twin].clone() };
     }
 }

@@ -166,9 +166,10 @@ impl Probe<'_> {
         Ok(Scores::new(&likelihoods, self.novelty(&templates[closest], shift, self.whitener(shift))?))
     }
 
-    /// The one of `others` that fits best, with the shift and the novelty against it.
-    /// Each comes with the covariance of its errors, as it may rest on a single burst.
-    pub fn closest_of(&self, others: &[(&Template, &DMatrix<f32>)]) -> Result<Option<(usize, i8, f32)>> {
+    /// The one of `others` that this burst belongs to, with its shift: of the few that fit best, the one with the most
+    /// bursts against which its novelty is under `limit`. Each comes with the covariance of its errors.
+    pub fn belongs_to(&self, others: &[(&Template, &DMatrix<f32>)], limit: f32) -> Result<Option<(usize, i8)>> {
+        const TRIED: usize = 3;
         let Gallery { knots, shifts, views, .. } = self.gallery;
         let templates: Vec<&Template> = others.iter().map(|(template, _)| *template).collect();
         let at = |shift| {
@@ -176,14 +177,19 @@ impl Probe<'_> {
         };
         let fits = self.best_shifts(&templates, at)?;
         // A template's own errors add to its distance, in inverse proportion to its bursts.
-        let allowance = |template: &Template| knots.size() as f32 / template.bursts as f32;
-        let likelihoods: Vec<f32> =
-            fits.iter().zip(&templates).map(|(fit, template)| fit.0 + allowance(template)).collect();
-        let Some(closest) = highest(&likelihoods) else { return Ok(None) };
-        let (shift, index) = (fits[closest].1, index_of(fits[closest].1));
-        let covariance = &self.covariance + &views[index].1 + shifts[index].on_both_sides(others[closest].1);
-        let novelty = self.novelty(templates[closest], shift, &Whiten(Cholesky::new(covariance)))?;
-        Ok(Some((closest, shift, novelty)))
+        let likelihood = |other: usize| fits[other].0 + knots.size() as f32 / templates[other].bursts as f32;
+        let mut order: Vec<usize> = (0..others.len()).collect();
+        order.sort_by(|&a, &b| likelihood(b).total_cmp(&likelihood(a)));
+        order.truncate(TRIED);
+        order.sort_by_key(|&other| std::cmp::Reverse(templates[other].bursts));
+        for other in order {
+            let (shift, index) = (fits[other].1, index_of(fits[other].1));
+            let covariance = &self.covariance + &views[index].1 + shifts[index].on_both_sides(others[other].1);
+            if self.novelty(templates[other], shift, &Whiten(Cholesky::new(covariance)))? < limit {
+                return Ok(Some((other, shift)));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds this burst to `tally`, and gives the template so far with the covariance of its errors.
@@ -191,7 +197,7 @@ impl Probe<'_> {
         let Gallery { learnt, knots, shifts, .. } = self.gallery;
         tally.add(self.fingerprint, shift, learnt.noise_floor);
         let (template, precision) = tally.solve(shifts, knots.extension > 0);
-        let covariance = Cholesky::new(precision).inverse() + &learnt.spread / template.bursts as f32;
+        let covariance = tally.covariance(precision) + &learnt.spread / template.bursts as f32;
         (template, covariance)
     }
 

@@ -8,6 +8,9 @@ use crate::{
     features::fingerprint::Fingerprint,
 };
 
+/// The variance of the error that goes with a preamble, as a share of one strong burst's noise.
+const PREAMBLE_ERROR_SHARE: f32 = 0.15;
+
 /// A transmitter's mean fingerprint.
 #[derive(Clone)]
 pub struct Template {
@@ -21,6 +24,8 @@ pub struct Template {
 pub struct Tally {
     /// For each shift: the bursts, their information, and their information times their values.
     by_shift: [(usize, DMatrix<Sample>, DVector<Sample>); 3],
+    /// A bit for each preamble that was heard.
+    preambles: u64,
 }
 
 /// How much of a burst's information is used. Past the noise floor, it is the handset that varies, not the noise.
@@ -41,7 +46,7 @@ pub fn as_real(matrix: &DMatrix<Sample>, scale: f32) -> DMatrix<f32> {
 
 impl Tally {
     pub fn new(size: usize) -> Self {
-        Self { by_shift: SHIFTS.map(|_| (0, DMatrix::zeros(size, size), DVector::zeros(size))) }
+        Self { by_shift: SHIFTS.map(|_| (0, DMatrix::zeros(size, size), DVector::zeros(size))), preambles: 0 }
     }
 
     pub fn add(&mut self, fingerprint: &Fingerprint, shift: i8, noise_floor: f32) {
@@ -49,11 +54,13 @@ impl Tally {
         let information = fingerprint.information.product().map(|value| value * weight);
         let (bursts, information_sum, weighted_sum) = &mut self.by_shift[index_of(shift)];
         *bursts += 1;
+        self.preambles |= 1 << fingerprint.preamble;
         *weighted_sum += &information * DVector::from_column_slice(&fingerprint.values);
         *information_sum += information;
     }
 
     pub fn merge(&mut self, other: &Self) {
+        self.preambles |= other.preambles;
         for (ours, theirs) in self.by_shift.iter_mut().zip(&other.by_shift) {
             ours.0 += theirs.0;
             ours.1 += &theirs.1;
@@ -65,7 +72,14 @@ impl Tally {
         self.by_shift.iter().map(|(bursts, ..)| bursts).sum()
     }
 
-    /// The template, and the inverse covariance of its errors as a real matrix. There must be a burst.
+    /// The covariance of the template's errors, from [`Self::solve`]'s `precision`.
+    /// Noise averages out over bursts, but the error that goes with a preamble only over preambles.
+    pub fn covariance(&self, precision: DMatrix<f32>) -> DMatrix<f32> {
+        Cholesky::new(precision).inverse()
+            * (1.0 + PREAMBLE_ERROR_SHARE * self.bursts() as f32 / self.preambles.count_ones() as f32)
+    }
+
+    /// The template, and the inverse covariance of the noise in it as a real matrix. There must be a burst.
     pub fn solve(&self, shifts: &[Shift; 3], prefix_varies: bool) -> (Template, DMatrix<f32>) {
         let size = self.by_shift[0].2.len();
         let mut precision = DMatrix::identity(2 * size, 2 * size);
