@@ -58,7 +58,7 @@ pub struct RecordingArgs {
     swap_iq: bool,
 }
 
-struct Disk;
+pub struct Disk;
 
 impl Files for Disk {
     type File = File;

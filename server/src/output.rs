@@ -43,7 +43,14 @@ pub struct NewFile {
 }
 
 impl NewFile {
+    /// For anything but a recording. A forgotten file name must not turn the first recording into the output.
     pub fn create(path: &Path) -> Result<Self> {
+        let is_recording = path.extension().is_some_and(|ending| ending.to_string_lossy().starts_with("sigmf"));
+        ensure!(!is_recording, "cannot write {}: that is a recording's name", path.display());
+        Self::for_recording(path)
+    }
+
+    pub fn for_recording(path: &Path) -> Result<Self> {
         ensure!(
             path.metadata().map_or(true, |metadata| metadata.is_file()),
             "cannot write {}: it is not a plain file",

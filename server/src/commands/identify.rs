@@ -48,7 +48,7 @@ impl Args {
         let (Self { recording, input, json, .. }, cell) = (self, cell.clone());
         let reader = thread::spawn(move || {
             input.for_bursts(&recording, &cell, |bursts, simulated| {
-                Ok(bursts.into_iter().try_for_each(|burst| sender.send((burst, simulated)))?)
+                bursts.into_iter().try_for_each(|burst| Ok(sender.send((burst, simulated))?))
             })
         });
         let (mut listing, mut clipped, mut any_real) = (Listing::new(json), 0, false);

@@ -11,12 +11,15 @@ use anyhow::{Context, Result, ensure};
 use prachprint_shared::{
     cell::Cell,
     receiver::Tuning,
-    recording::{Mark, Writer, parse_hertz},
+    recording::{self, Mark, Options, Writer, parse_hertz},
     sim::{self, Air, LiveCell, Sitting, Surroundings, fleet},
 };
 use rayon::prelude::*;
 
-use crate::output::{Bar, NewFile};
+use crate::{
+    input::Disk,
+    output::{Bar, NewFile},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -107,7 +110,13 @@ impl Args {
             .iter()
             .find_map(|ending| self.out.strip_suffix(ending))
             .unwrap_or(&self.out);
-        let create = |ending: &str| NewFile::create(Path::new(&format!("{stem}{ending}")));
+        let exists = |ending: &str| Path::new(&format!("{stem}{ending}")).exists();
+        let is_simulated = || recording::open(&Disk, stem, &Options::default()).is_ok_and(|old| old.layout.simulated);
+        ensure!(
+            !(exists(".sigmf-data") || exists(".sigmf-meta")) || is_simulated(),
+            "{stem} exists and is not simulated, so it is not replaced: choose another name"
+        );
+        let create = |ending: &str| NewFile::for_recording(Path::new(&format!("{stem}{ending}")));
         let (mut data, meta) = (create(".sigmf-data")?, create(".sigmf-meta")?);
         let mut writer = Writer::new(BufWriter::new(&mut data.file), air.tuning.rate_hz);
         let bursts = match self.seconds {

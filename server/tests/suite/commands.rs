@@ -50,6 +50,9 @@ fn a_poor_result_is_a_warning_and_a_failure_loses_nothing() {
     folder.replace("same.sigmf-meta", "core:label", "core:comment");
     folder.refuse("train same --out model", &["has a label", "LABEL="]);
     folder.refuse("train one --out nowhere/model", &["cannot write nowhere/model"]);
+    folder.refuse("train --out one.sigmf-meta same.sigmf-meta", &["a recording's name"]);
+    folder.replace("same.sigmf-meta", "simulated\": true", "simulated\": false");
+    folder.refuse("simulate --out same", &["is not simulated"]);
     assert!(folder.read("model") == model);
 
     folder.write("other.toml", "format = \"B4\"\nscs_khz = 30\nroot_index = 1\nzero_correlation_zone = 0");

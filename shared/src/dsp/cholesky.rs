@@ -6,11 +6,12 @@
 use multiversion::multiversion;
 use nalgebra::{ComplexField, DMatrix, DVectorView};
 
+const LANES: usize = 8;
 /// A pivot is kept to at least this share of its diagonal entry.
 const LEAST_PIVOT_SHARE: f32 = 1e-6;
 
-pub trait Element: ComplexField<RealField = f32> + Copy {}
-impl<T: ComplexField<RealField = f32> + Copy> Element for T {}
+pub trait Element: ComplexField<RealField = f32> + bytemuck::Pod {}
+impl<T: ComplexField<RealField = f32> + bytemuck::Pod> Element for T {}
 
 /// The lower triangle L of a matrix L L^H.
 #[derive(Clone)]
@@ -85,20 +86,43 @@ impl<T: Element> Cholesky<T> {
 /// `target += the sum of scales[k] * sources[k]`. Four at once, so that `target` is loaded and stored less often.
 #[inline(always)]
 fn accumulate<'a, T: Element>(target: &mut [T], mut terms: impl Iterator<Item = (T, &'a [T])>) {
-    let len = target.len();
-    while let Some((a, first)) = terms.next() {
-        let mut next = || terms.next().map_or((T::zero(), &first[..len]), |(scale, source)| (scale, &source[..len]));
-        let ((b, second), (c, third), (d, fourth), first) = (next(), next(), next(), &first[..len]);
-        for index in 0..len {
-            target[index] += (first[index] * a + second[index] * b) + (third[index] * c + fourth[index] * d);
+    let is_complex = size_of::<T>() > size_of::<f32>();
+    let (odd, target) = target.split_at_mut(target.len() % lanes_of::<T>());
+    let rows: &mut [[f32; LANES]] = bytemuck::cast_slice_mut(target);
+    while let Some(first) = terms.next() {
+        let mut next = || terms.next().unwrap_or((T::zero(), first.1));
+        let four = [first, next(), next(), next()];
+        let mut sources: [&[[f32; LANES]]; 4] = [&[]; 4];
+        let (mut straight, mut crossed) = ([0.0; 4], [[0.0; LANES]; 4]);
+        for (term, (scale, source)) in four.into_iter().enumerate() {
+            odd.iter_mut().zip(source).for_each(|(sum, value)| *sum += *value * scale);
+            sources[term] = &bytemuck::cast_slice(&source[odd.len()..])[..rows.len()];
+            straight[term] = scale.real();
+            crossed[term] = bytemuck::cast([[-scale.imaginary(), scale.imaginary()]; LANES / 2]);
+        }
+        for (index, row) in rows.iter_mut().enumerate() {
+            let mut sums = *row;
+            for term in 0..4 {
+                let values = sources[term][index];
+                for lane in 0..LANES {
+                    let product = values[lane] * straight[term];
+                    sums[lane] += if is_complex { product + values[lane ^ 1] * crossed[term][lane] } else { product };
+                }
+            }
+            *row = sums;
         }
     }
 }
 
+/// The elements in one SIMD vector.
+const fn lanes_of<T>() -> usize {
+    LANES * size_of::<f32>() / size_of::<T>()
+}
+
 /// The row at or above `index` from which a column of `size` has a whole number of vectors left.
 #[inline(always)]
-fn whole_vectors_from(index: usize, size: usize) -> usize {
-    size.saturating_sub((size - index).next_multiple_of(16))
+fn whole_vectors_from<T>(index: usize, size: usize) -> usize {
+    size.saturating_sub((size - index).next_multiple_of(lanes_of::<T>()))
 }
 
 #[multiversion(targets = "simd")]
@@ -107,7 +131,7 @@ fn factor<T: Element>(matrix: &mut [T], size: usize) {
         let (done, rest) = matrix.split_at_mut(index * size);
         let column = &mut rest[..size];
         let least_pivot = (LEAST_PIVOT_SHARE * column[index].real()).max(f32::MIN_POSITIVE);
-        let top = whole_vectors_from(index, size);
+        let top = whole_vectors_from::<T>(index, size);
         let terms = done.chunks_exact(size).filter(|earlier| !earlier[index].is_zero());
         accumulate(&mut column[top..], terms.map(|earlier| (-earlier[index].conjugate(), &earlier[top..])));
         let pivot = column[index].real();
@@ -131,7 +155,7 @@ fn forward_substitute<T: Element>(lower: &[T], size: usize, vectors: &mut [T]) {
                 solved[index - first] = (vector[index] - known).unscale(lower[index * size + index].real());
             }
             // Above the diagonal L is zero, so starting early changes only the rows that are written back next.
-            let top = whole_vectors_from(end, size);
+            let top = whole_vectors_from::<T>(end, size);
             let terms = (first..end).map(|k| (-solved[k - first], &lower[k * size + top..(k + 1) * size]));
             accumulate(&mut vector[top..], terms);
             vector[first..end].copy_from_slice(&solved[..end - first]);
@@ -145,7 +169,7 @@ fn outer_products<T: Element>(lower: &DMatrix<T>) -> DMatrix<T> {
     let size = lower.nrows();
     let mut product = DMatrix::zeros(size, size);
     for (index, column) in product.as_mut_slice().chunks_exact_mut(size).enumerate() {
-        let top = whole_vectors_from(index, size);
+        let top = whole_vectors_from::<T>(index, size);
         let terms = lower.as_slice().chunks_exact(size).take(index + 1);
         accumulate(&mut column[top..], terms.map(|source| (source[index].conjugate(), &source[top..])));
     }

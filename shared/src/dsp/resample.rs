@@ -19,7 +19,11 @@ pub struct Passband {
 impl Passband {
     pub fn gain(&self, frequency_hz: f64) -> f64 {
         let fallen = ((frequency_hz - self.centre_hz).abs() - self.flat_hz) / (self.stop_hz - self.flat_hz);
-        0.5 + 0.5 * (PI * fallen.clamp(0.0, 1.0)).cos()
+        match fallen {
+            ..=0.0 => 1.0,
+            1.0.. => 0.0,
+            _ => 0.5 + 0.5 * (PI * fallen).cos(),
+        }
     }
 }
 

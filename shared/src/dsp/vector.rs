@@ -7,7 +7,7 @@ use num_complex::Complex64;
 
 use super::Sample;
 
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 pub fn phasor(radians: f64) -> Sample {
     let (sin, cos) = radians.sin_cos();
@@ -22,20 +22,21 @@ pub fn power_db(ratio: f32) -> f32 {
 #[multiversion(targets = "simd")]
 pub fn dot_conj(a: &[Sample], b: &[Sample]) -> Sample {
     let len = a.len().min(b.len());
-    let (a_lanes, a_rest) = bytemuck::cast_slice::<_, f32>(&a[..len]).as_chunks::<LANES>();
-    let (b_lanes, b_rest) = bytemuck::cast_slice::<_, f32>(&b[..len]).as_chunks::<LANES>();
+    let (a, b): (&[f32], &[f32]) = (bytemuck::cast_slice(&a[..len]), bytemuck::cast_slice(&b[..len]));
+    let ((a_rows, a_rest), (b_rows, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let (mut straight, mut crossed) = ([0.0f32; LANES], [0.0f32; LANES]);
-    for (a, b) in a_lanes.iter().zip(b_lanes) {
+    for (a, b) in a_rows.iter().zip(b_rows) {
         for lane in 0..LANES {
             straight[lane] += a[lane] * b[lane];
             crossed[lane] += a[lane] * b[lane ^ 1];
         }
     }
-    for lane in 0..a_rest.len() {
-        straight[lane] += a_rest[lane] * b_rest[lane];
-        crossed[lane] += a_rest[lane] * b_rest[lane ^ 1];
-    }
-    Sample::new(straight.iter().sum(), crossed.as_chunks::<2>().0.iter().map(|pair| pair[1] - pair[0]).sum())
+    // Seeing how the lanes are paired below, the compiler would split them apart in the loop, at four times the cost.
+    let (straight, crossed) = std::hint::black_box((straight, crossed));
+    let rest = bytemuck::cast_slice::<_, Sample>(a_rest).iter().zip(bytemuck::cast_slice::<_, Sample>(b_rest));
+    let whole =
+        Sample::new(straight.iter().sum(), crossed.as_chunks::<2>().0.iter().map(|pair| pair[1] - pair[0]).sum());
+    rest.fold(whole, |sum, (a, b)| sum + a * b.conj())
 }
 
 /// The sum of squared magnitudes.
@@ -93,7 +94,7 @@ mod tests {
 
     #[test]
     fn lane_wise_loops_match_plain_ones_at_every_length() {
-        for len in 0..70 {
+        for len in 0..100 {
             let a: Vec<Sample> = (0..len).map(|n| phasor(f64::from(n * n)) * (1.0 + n as f32 / 50.0)).collect();
             let mut b = a.clone();
             rotate(&mut b, 0.3, -0.7);

@@ -79,7 +79,7 @@ impl Dataset {
             progress(reader.recording.progress().unwrap_or(0.0));
         }
         self.warnings.extend(reader.warnings().iter().map(|warning| format!("{name}: {warning}")));
-        self.end(reader.missed_labels().len())
+        self.end(reader.missed())
     }
 
     /// Takes bursts that were found elsewhere, of `sent` in all.

@@ -8,6 +8,8 @@ use crate::{
     stats::quantile,
 };
 
+type PointWithInterval = ([f64; 2], [f64; 2]);
+
 /// A larger matrix is unreadable; the JSON still has it.
 const MOST_HANDSETS_DRAWN: usize = 30;
 
@@ -128,7 +130,7 @@ fn charts(experiment: Experiment, trials: &[&Trial]) -> Vec<Chart> {
     };
     let percent_axis = |label: &str| Axis::new(label).from_to(0.0, 100.0);
     let with_interval = |x: f64, share: f64, [low, high]: [f64; 2]| ([x, 100.0 * share], [100.0 * low, 100.0 * high]);
-    let sweep = |title: &str, swept: &str, y: Axis, point: &dyn Fn(&Trial, f64) -> Option<([f64; 2], [f64; 2])>| {
+    let sweep = |title: &str, swept: &str, y: Axis, point: &dyn Fn(&Trial, f64) -> Option<PointWithInterval>| {
         chart(title, Axis::new(swept), y, &|_, subject, trials| {
             Series::with_intervals(subject, Style::Marked, trials.iter().filter_map(|trial| point(trial, trial.x?)))
         })

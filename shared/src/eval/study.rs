@@ -235,6 +235,7 @@ impl Study<'_> {
             trial.condition = format!("{} in groups of {}", trial.condition, self.plan.fuse).trim().into();
         }
         trial.calibration = (trial.experiment == Experiment::Calibration).then(|| Reliability::new(&calls));
+        ensure!(!calls.is_empty(), "too few test bursts are left for one decision");
         let mut outcome = Outcome::new(trial, &calls);
         ensure!(
             outcome.trial.bursts > 0,

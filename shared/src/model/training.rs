@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{
     Classifier, Description, Method, Model, Progress, Scores,
@@ -135,14 +135,6 @@ impl Model {
         description.labels.remove(index);
         description.provenance.bursts = description.provenance.bursts.saturating_sub(gallery.templates()[index].bursts);
         Ok(Self { description, classifier: gallery.without(index)?.into() })
-    }
-
-    pub fn rename(&mut self, label: &str, new_label: &str) -> Result<()> {
-        let index = self.index_of(label)?;
-        ensure!(self.index_of(new_label).is_err(), "a handset is already named {new_label:?}");
-        crate::recording::check_label(new_label)?;
-        self.description.labels[index] = new_label.into();
-        Ok(())
     }
 
     fn index_of(&self, label: &str) -> Result<usize> {

@@ -35,7 +35,7 @@ impl<R: Read> BurstReader<R> {
         Ok(Self {
             receiver: Receiver::new(cell, segments[0].tuning)?,
             cell: cell.clone(),
-            annotation_heard: vec![false; recording.layout.labels.annotated().count()],
+            annotation_heard: vec![false; recording.layout.labels.annotations()],
             recording,
             finished: false,
             bursts: 0,
@@ -91,10 +91,9 @@ impl<R: Read> BurstReader<R> {
         }
     }
 
-    /// Once all is read: the labels of the annotations in which no burst was found.
-    pub fn missed_labels(&self) -> Vec<String> {
-        let annotations = self.recording.layout.labels.annotated().zip(&self.annotation_heard);
-        annotations.filter(|(_, heard)| !**heard).map(|((_, label), _)| label.to_owned()).collect()
+    /// Once all is read: the labelled annotations in which no burst was found.
+    pub fn missed(&self) -> usize {
+        self.annotation_heard.iter().filter(|heard| !**heard).count()
     }
 
     /// Once all is read: what the user should know.

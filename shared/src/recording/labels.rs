@@ -53,9 +53,9 @@ impl Labels {
         Ok(Self { whole_file, spans })
     }
 
-    /// The labelled annotations, as their first sample and their label.
-    pub fn annotated(&self) -> impl Iterator<Item = (f64, &str)> {
-        self.spans.iter().filter(|_| self.whole_file.is_none()).map(|span| (span.start, span.label.as_str()))
+    /// How many annotations can give a label.
+    pub fn annotations(&self) -> usize {
+        if self.whole_file.is_some() { 0 } else { self.spans.len() }
     }
 
     /// The end of the last labelled annotation that gives one.

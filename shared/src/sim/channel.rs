@@ -2,14 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
     dsp::{Sample, add_scaled, phasor, rotate},
     random::Random,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Surroundings {
     /// One path.
     Cable,

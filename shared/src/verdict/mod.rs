@@ -9,7 +9,7 @@ mod strangers;
 use std::fmt;
 
 pub use judge::{Judge, Ruling};
-pub use reason::{LEAST_SNR_DB, Reason, reception_fault};
+pub use reason::{Reason, reception_fault};
 pub use roster::{Card, Heard, Who};
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{burst::Detection, features::Features};
 
 /// Below this, in the occupied band, even handsets of different makes begin to look alike.
-pub const LEAST_SNR_DB: f32 = 8.0;
+const LEAST_SNR_DB: f32 = 8.0;
 /// Of a burst, at least this share must be free of other signals.
 const LEAST_TRUSTED_SHARE: f32 = 0.85;
 

@@ -94,7 +94,9 @@ impl Source {
 
 fn read(reader: &mut BurstReader<impl Read>, state: &State, bursts: &SyncSender<Recorded>) -> Result<()> {
     while let Some(found) = reader.advance_watching(|samples| state.heard(samples))? {
-        found.into_iter().try_for_each(|recorded| bursts.send(recorded))?;
+        for recorded in found {
+            bursts.send(recorded)?;
+        }
     }
     let input = &mut state.health().input;
     input.warnings = reader.warnings();

@@ -47,10 +47,9 @@ pub fn feed(air: Air, state: &State, bursts: &SyncSender<Recorded>) -> Result<()
     loop {
         let (samples, _) = live.next_turn();
         state.heard(&samples);
-        receiver
-            .push(&samples)
-            .into_iter()
-            .try_for_each(|burst| bursts.send(Recorded { burst, label: None, time_s: None }))?;
+        for burst in receiver.push(&samples) {
+            bursts.send(Recorded { burst, label: None, time_s: None })?;
+        }
         // After a stall it carries on from the present, and does not race to catch up.
         due = due.max(Instant::now() - Duration::from_millis(50))
             + Duration::from_secs_f64(samples.len() as f64 / rate_hz);
