@@ -131,7 +131,6 @@ fn accuracy() {
         "--train in/enrol --test in/later in/strangers --per-device 20",
         "--train in/enrol --test in/moved --per-device 20",
         "--train in/enrol --test in/nlos --per-device 20",
-        "--train in/later --experiment snr",
         "--train in/p20-train --test in/p20-test --method default,dctf-index-sc,dctf-index-mc",
     ] {
         println!("\nevaluate {rest}{}", folder.run(&format!("evaluate {rest}")).out);

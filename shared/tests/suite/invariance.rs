@@ -134,3 +134,14 @@ fn bad_reception_is_not_read_as_an_intruder() {
         assert!(reason.is_none() || judgements.iter().all(|judgement| judgement.reason == reason), "{name}");
     }
 }
+
+/// A preamble can leave part of an edge almost unseen, and the template must not be trusted there.
+#[test]
+fn a_model_of_one_preamble_serves_all_the_others() {
+    let later = Sitting::new(reference_air(), fleet(1, 6), 40, 9);
+    for preamble in [20, 21] {
+        let judge = judge_of(&Sitting { preambles: vec![preamble], bursts_each: 60, seed: 1, ..later.clone() });
+        let (right, unknown) = right_and_unknown(&judge, later.bursts());
+        assert!(right >= 0.98 && unknown <= 0.025, "{preamble}: {right} right, {unknown} unknown");
+    }
+}

@@ -29,7 +29,7 @@ pub fn Health(state: State) -> impl IntoView {
             {fact("Sampling", format!("{:.2} MS/s{centre}", input.tuning.rate_hz / 1e6))}
             {fact("Level", input.level_dbfs.map_or("none".into(), |level| format!("{level:.0} dBFS")))}
             {fact("Cell", cell.to_string())}
-            {fact("Stored", format!("{bursts_stored} bursts"))}
+            {fact("Bursts stored", bursts_stored)}
         }
     };
     view! {

@@ -11,6 +11,8 @@ use crate::{
 const BANDS: usize = 64;
 /// The gain and the amplifier's terms describe no transmitter better than this.
 const LEAST_NOISE: f32 = 1e-4;
+/// The fit takes up about 40 of the steady part's 550 freedoms, and a median lies 2% under a mean.
+const NOISE_SEEN: f32 = 0.91;
 /// Half the samples over which interference is judged.
 const LOCAL_REACH: usize = 5;
 
@@ -43,7 +45,7 @@ impl Noise {
             bins.chunks(width).map(|band| energy(band) / (width as f32 * window_energy)).collect();
         let in_band = (0..BANDS)
             .filter(|&band| (fft::signed_bin(band, BANDS) as f64 + 0.5).abs() < occupied / 2.0 * BANDS as f64);
-        let power = median(in_band.map(|band| densities[band])).max(LEAST_NOISE);
+        let power = (median(in_band.map(|band| densities[band])) / NOISE_SEEN).max(LEAST_NOISE);
         // A band's estimate scatters; only a clear excess is believed.
         let trust: Vec<f32> = densities.iter().map(|density| power.max(density / 1.6).sqrt().recip()).collect();
 

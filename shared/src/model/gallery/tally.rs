@@ -10,6 +10,8 @@ use crate::{
 
 /// The variance of the error that goes with a preamble, as a share of one strong burst's noise.
 const PREAMBLE_ERROR_SHARE: f32 = 0.15;
+/// Along a direction in which one burst's variance is over this, that error is larger still.
+const BLIND_VARIANCE: f32 = 0.01;
 
 /// A transmitter's mean fingerprint.
 #[derive(Clone)]
@@ -75,8 +77,11 @@ impl Tally {
     /// The covariance of the template's errors, from [`Self::solve`]'s `precision`.
     /// Noise averages out over bursts, but the error that goes with a preamble only over preambles.
     pub fn covariance(&self, precision: DMatrix<f32>) -> DMatrix<f32> {
-        Cholesky::new(precision).inverse()
-            * (1.0 + PREAMBLE_ERROR_SHARE * self.bursts() as f32 / self.preambles.count_ones() as f32)
+        let noise = Cholesky::new(precision).inverse();
+        let of_one_burst = &noise * self.bursts() as f32;
+        // Where bursts say almost nothing, a small misfit moves the values far, and the same way each time.
+        let of_one_preamble = &of_one_burst * PREAMBLE_ERROR_SHARE + &of_one_burst * &of_one_burst / BLIND_VARIANCE;
+        noise + of_one_preamble / self.preambles.count_ones() as f32
     }
 
     /// The template, and the inverse covariance of the noise in it as a real matrix. There must be a burst.
