@@ -26,6 +26,10 @@ pub struct CellArgs {
 }
 
 impl CellArgs {
+    pub fn is_given(&self) -> bool {
+        self.cell.is_some()
+    }
+
     pub fn load(&self) -> Result<Cell> {
         let Some(path) = &self.cell else { return Ok(Cell::reference()) };
         let read = || {

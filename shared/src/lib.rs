@@ -7,6 +7,7 @@
 //! ```
 //!
 //! Beside that path: [`recording`] and [`sim`] feed it, [`eval`] measures it, [`plot`] draws it, [`wire`] carries it.
+//! [`scan`] finds the cell that it starts from.
 
 pub mod align;
 pub mod burst;
@@ -20,6 +21,7 @@ pub mod plot;
 pub mod random;
 pub mod receiver;
 pub mod recording;
+pub mod scan;
 pub mod sim;
 pub mod standard;
 pub mod stats;

@@ -4,6 +4,7 @@ mod detect;
 mod evaluate;
 mod export;
 mod identify;
+mod scan;
 mod simulate;
 mod site;
 mod train;
@@ -29,6 +30,8 @@ enum Command {
     Serve(serve::Args),
     /// List the PRACH bursts in a recording
     Detect(detect::Args),
+    /// Find a cell's PRACH settings from the bursts in a recording
+    Scan(scan::Args),
     /// Make a model from labelled recordings
     Train(train::Args),
     /// Give a verdict on each burst in a recording
@@ -49,6 +52,7 @@ impl Cli {
         match self.command {
             Command::Serve(args) => args.run(cell),
             Command::Detect(args) => args.run(&cell),
+            Command::Scan(args) => args.run(self.cell.is_given().then_some(&cell)),
             Command::Train(args) => args.run(&cell),
             Command::Identify(args) => args.run(&cell),
             Command::Evaluate(args) => args.run(&cell),

@@ -12,3 +12,4 @@ mod lab;
 #[path = "../../../shared/tests/suite/outside_data.rs"]
 mod outside_data;
 mod program;
+mod scan;

@@ -7,6 +7,7 @@ mod enrolment;
 mod invariance;
 mod outside_data;
 mod parsers;
+mod scan;
 mod standard;
 mod strangers;
 mod support;

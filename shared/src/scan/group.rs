@@ -1,0 +1,82 @@
+//! Picks out the bursts of one cell: one spacing, at one frequency or on occasions side by side.
+
+use std::ops::RangeInclusive;
+
+use super::{sighting::Sighting, spacing::Spacing};
+
+/// How far from its occasion's centre a burst may seem, as a share of the step between occasions.
+const LANE_TOLERANCE: f64 = 0.06;
+const MAX_LANES: i32 = 8;
+
+pub struct Group {
+    pub spacing: Spacing,
+    /// Each with its `centre_hz` moved to the lowest occasion.
+    pub bursts: Vec<Sighting>,
+    /// The occasions side by side, from the lowest to the highest in which a burst was seen.
+    pub lanes: usize,
+    /// The bursts that belong to something else.
+    pub others: Vec<Sighting>,
+}
+
+impl Group {
+    /// The strongest group; of the `preferred` spacing if any real burst has it.
+    pub fn of_cell(sightings: &[Sighting], preferred: Option<Spacing>) -> Option<Self> {
+        // Every sixth subcarrier of a burst at 5 kHz passes for a faint burst at 30 kHz.
+        let strongest = Self::strongest(sightings, None)?;
+        let (lowest_hz, lane_hz) = (strongest.centre_hz(), strongest.spacing.lane_hz());
+        let band_hz = lowest_hz - lane_hz / 2.0..lowest_hz + (strongest.lanes as f64 - 0.5) * lane_hz;
+        let is_real = |burst: &&Sighting| burst.spacing == strongest.spacing || !band_hz.contains(&burst.centre_hz);
+        Self::strongest(&sightings.iter().filter(is_real).cloned().collect::<Vec<_>>(), preferred)
+    }
+
+    fn strongest(sightings: &[Sighting], preferred: Option<Spacing>) -> Option<Self> {
+        let lane_of = |anchor: &Sighting, burst: &Sighting, lanes: &RangeInclusive<i32>| {
+            let steps = (burst.centre_hz - anchor.centre_hz) / anchor.spacing.lane_hz();
+            let fits = burst.spacing == anchor.spacing && (steps - steps.round()).abs() < LANE_TOLERANCE;
+            Some(steps.round() as i32).filter(|lane| fits && lanes.contains(lane))
+        };
+        // A radio's I/Q image of a burst is a burst too, but a far weaker one.
+        let weight = |anchor: &Sighting, lanes: &RangeInclusive<i32>| -> f64 {
+            let members = sightings.iter().filter(|burst| lane_of(anchor, burst, lanes).is_some());
+            members.map(|burst| burst.snr.ln_1p()).sum()
+        };
+        let anchors =
+            sightings.iter().map(|anchor| (Some(anchor.spacing) == preferred, weight(anchor, &(0..=0)), anchor));
+        let (_, _, anchor) = anchors.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        let spans = (1 - MAX_LANES..=0).map(|lowest| lowest..=lowest + MAX_LANES - 1);
+        let span = spans.max_by(|a, b| weight(anchor, a).total_cmp(&weight(anchor, b)))?;
+
+        let lanes = || sightings.iter().filter_map(|burst| lane_of(anchor, burst, &span));
+        let (lowest, highest, spacing) = (lanes().min()?, lanes().max()?, anchor.spacing);
+        let mut group =
+            Self { spacing, bursts: Vec::new(), lanes: (highest - lowest + 1) as usize, others: Vec::new() };
+        for burst in sightings {
+            match lane_of(anchor, burst, &span) {
+                Some(lane) => {
+                    let centre_hz = burst.centre_hz - f64::from(lane - lowest) * spacing.lane_hz();
+                    group.bursts.push(Sighting { centre_hz, ..burst.clone() });
+                }
+                None => group.others.push(burst.clone()),
+            }
+        }
+        Some(group)
+    }
+
+    /// The median centre of the lowest occasion.
+    pub fn centre_hz(&self) -> f64 {
+        median(self.bursts.iter().map(|burst| burst.centre_hz))
+    }
+
+    /// The median centre, with each burst first moved by whole subcarriers to lie nearest `near_hz`.
+    pub fn centre_near(&self, near_hz: f64) -> f64 {
+        let moved = |hz: f64| hz + ((near_hz - hz) / self.spacing.hz).round() * self.spacing.hz;
+        median(self.bursts.iter().map(|burst| moved(burst.centre_hz)))
+    }
+}
+
+/// The middle one of some values.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
