@@ -1,5 +1,6 @@
 //! A cell's PRACH configuration, checked, and the timing and preambles that follow from it.
 
+mod file;
 mod libconfig;
 mod oai;
 mod settings;
@@ -45,28 +46,12 @@ impl Cell {
 
     /// Reads a cell file, whose kind the extension of `file_name` gives.
     pub fn parse(file_name: &str, text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
-        let settings = match file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-            "toml" => toml::from_str(text)?,
-            "conf" => oai::settings(text)?,
-            "yml" | "yaml" => srsran::settings(text)?,
-            _ => bail!("a cell file's name must end in .toml, .conf (OpenAirInterface) or .yml (srsRAN)"),
-        };
-        Self::try_from(settings)
+        file::read(file_name, text)
     }
 
     /// The text of a `.toml` cell file, which [`Self::parse`] reads back.
     pub fn to_toml(&self) -> String {
-        let Settings { format, scs_khz, root_index, zero_correlation_zone, restricted_set, fdm, frequency_hz } =
-            &self.settings;
-        let number = |key: &str, value: &Option<f64>| value.map_or(String::new(), |value| format!("{key} = {value}\n"));
-        let set = toml::Value::try_from(restricted_set).expect("a restricted set is a string");
-        format!(
-            "format = \"{format}\"\n{}root_index = {root_index}\nzero_correlation_zone = {zero_correlation_zone}\n\
-             restricted_set = {set}\nfdm = {fdm}\n{}",
-            number("scs_khz", scs_khz),
-            number("frequency_hz", frequency_hz)
-        )
+        file::toml_text(&self.settings)
     }
 
     pub fn settings(&self) -> &Settings {

@@ -1,6 +1,6 @@
 //! The PRACH settings of a srsRAN gNB's `.yml` file, with srsRAN's defaults for what it leaves out.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{Settings, parse_formats};
@@ -8,6 +8,9 @@ use crate::standard::{
     RestrictedSet, Spectrum, arfcn_hz, band_spectrum, carrier_blocks, configured_format, prach_centre_hz,
     uplink_offset_hz,
 };
+
+/// Of opening brackets and tag directives, as the YAML reader's time grows with their square. A gNB's file has a few.
+const MAX_OPENINGS: usize = 1000;
 
 #[derive(Deserialize)]
 struct File {
@@ -34,6 +37,8 @@ struct Prach {
 }
 
 pub fn settings(text: &str) -> Result<Settings> {
+    let openings = text.matches(['[', '{']).count() + text.matches("%TAG").count();
+    ensure!(openings <= MAX_OPENINGS, "it has {openings} opening brackets and tags, but the limit is {MAX_OPENINGS}");
     let Carrier { dl_arfcn, band, bandwidth_mhz, common_scs, prach } = serde_yaml_ng::from_str::<File>(text)?.cell_cfg;
     let prach = prach.unwrap_or_default();
     let spectrum = band_spectrum(band);
@@ -47,7 +52,8 @@ pub fn settings(text: &str) -> Result<Settings> {
     let format = parse_formats(name)?[0];
 
     let carrier_scs_hz = f64::from(common_scs) * 1e3;
-    let centre_hz = |first_block| -> Result<f64> {
+    let centre_hz = |first_block: u32| -> Result<f64> {
+        ensure!(first_block <= 274, "prach_frequency_start is {first_block}, but must be 0 to 274");
         let blocks = carrier_blocks(common_scs, bandwidth_mhz)
             .with_context(|| format!("no carrier is {bandwidth_mhz} MHz wide at {common_scs} kHz"))?;
         let offset_hz = uplink_offset_hz(band)

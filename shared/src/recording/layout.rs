@@ -84,7 +84,7 @@ impl Layout {
             channels - 1
         );
 
-        let mut captures = metadata.captures.unwrap_or_default();
+        let mut captures = metadata.captures.unwrap_or_default().0;
         captures.sort_by_key(|capture| capture.sample_start);
         // SigMF counts from `core:offset`, but some writers count from the file. Their first index gives them away.
         let offset = global.first_sample.unwrap_or(0);
@@ -114,7 +114,7 @@ impl Layout {
             channels: channels as usize,
             channel: options.channel,
             swap_iq: options.swap_iq,
-            labels: Labels::new(options.label.clone(), &metadata.annotations.unwrap_or_default(), base, &segments)?,
+            labels: Labels::new(options.label.clone(), &metadata.annotations.unwrap_or_default().0, base, &segments)?,
             segments,
             trailing_bytes: global.trailing_bytes.unwrap_or(0),
             simulated: global.is_simulated(),

@@ -1,8 +1,9 @@
 //! The fields of a `.sigmf-meta` file that matter here, read leniently where a departure is harmless.
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Deserializer, de::IgnoredAny};
-use serde_json::{Number, Value};
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::fields::{List, Text, count};
 
 /// The longest metadata that is read: about a million labelled bursts.
 pub const MAX_METADATA_BYTES: u64 = 256 << 20;
@@ -11,8 +12,8 @@ pub const MAX_METADATA_BYTES: u64 = 256 << 20;
 pub struct Metadata {
     global: Option<Global>,
     collection: Option<IgnoredAny>,
-    pub captures: Option<Vec<Capture>>,
-    pub annotations: Option<Vec<Annotation>>,
+    pub captures: Option<List<Capture>>,
+    pub annotations: Option<List<Annotation>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,7 +34,7 @@ pub struct Global {
     #[serde(rename = "core:metadata_only")]
     pub metadata_only: Option<bool>,
     #[serde(rename = "core:description")]
-    description: Value,
+    description: Text,
     #[serde(rename = "prachprint:simulated")]
     simulated: Option<bool>,
 }
@@ -48,7 +49,7 @@ pub struct Capture {
     #[serde(rename = "core:frequency")]
     pub frequency_hz: Option<f64>,
     #[serde(rename = "core:datetime")]
-    datetime: Value,
+    datetime: Text,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,7 +64,7 @@ pub struct Annotation {
     #[serde(rename = "core:freq_upper_edge")]
     pub upper_hz: Option<f64>,
     #[serde(rename = "core:label")]
-    label: Value,
+    label: Text,
 }
 
 impl Metadata {
@@ -82,7 +83,7 @@ impl Metadata {
 impl Global {
     /// Whether the recording says so, by this project's field or at the start of its description.
     pub fn is_simulated(&self) -> bool {
-        let described = self.description.as_str().is_some_and(|text| text.to_lowercase().starts_with("simulated"));
+        let described = self.description.0.as_ref().is_some_and(|text| text.to_lowercase().starts_with("simulated"));
         self.simulated.unwrap_or(described)
     }
 }
@@ -90,7 +91,7 @@ impl Global {
 impl Capture {
     /// Seconds since 1970. A time with no zone is UTC, as SigMF has it; one that cannot be read is left out.
     pub fn time_s(&self) -> Option<f64> {
-        let text = self.datetime.as_str()?;
+        let text = self.datetime.0.as_ref()?;
         let time = text.parse::<chrono::DateTime<chrono::Utc>>().or_else(|_| format!("{text}Z").parse()).ok()?;
         Some(time.timestamp_micros() as f64 / 1e6)
     }
@@ -98,19 +99,6 @@ impl Capture {
 
 impl Annotation {
     pub fn label(&self) -> Option<String> {
-        match &self.label {
-            Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
-            Value::Number(number) => Some(number.to_string()),
-            _ => None,
-        }
+        self.label.0.as_ref().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
     }
-}
-
-/// Some writers give counts as floats, such as 2.497536E+6.
-fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    let whole = |number: Number| {
-        let value = number.as_f64().filter(|value| (0.0..9e15).contains(value) && value.fract() == 0.0);
-        value.map(|value| value as u64).ok_or_else(|| serde::de::Error::custom(format!("{number} is not a count")))
-    };
-    Option::<Number>::deserialize(deserializer)?.map(whole).transpose()
 }

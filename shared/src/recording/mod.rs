@@ -2,6 +2,7 @@
 
 mod bursts;
 mod datatype;
+mod fields;
 mod labels;
 mod layout;
 mod metadata;

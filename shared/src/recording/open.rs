@@ -12,6 +12,8 @@ use super::{
 const META: &str = ".sigmf-meta";
 const DATA: &str = ".sigmf-data";
 const ARCHIVE: &str = ".sigmf";
+/// An archive of one recording needs two files and their folder.
+const MAX_MEMBERS: usize = 1000;
 
 /// Where files come from.
 pub trait Files {
@@ -35,7 +37,9 @@ pub fn open<F: Files>(files: &F, path: &str, options: &Options) -> Result<Record
         return whole_file(open_file(path)?, Layout::raw(options)?);
     }
     ensure!(files.exists(&meta_path) || stem != path, "cannot open {path}: there is no such file");
-    let (global, metadata) = Metadata::parse(&read_metadata(open_file(&meta_path)?)?)?;
+    let mut meta_file = open_file(&meta_path)?;
+    let meta_bytes = length_of(&mut meta_file).unwrap_or(0);
+    let (global, metadata) = Metadata::parse(&read_metadata(meta_file, meta_bytes)?)?;
     let layout = Layout::new(&global, metadata, options)?;
     ensure!(global.metadata_only != Some(true), "the metadata says that it comes without samples (core:metadata_only)");
     let data_path = match &global.dataset {
@@ -48,28 +52,34 @@ pub fn open<F: Files>(files: &F, path: &str, options: &Options) -> Result<Record
     whole_file(open_file(&data_path).context("the samples are missing")?, layout)
 }
 
+/// A named pipe has no length.
+fn length_of(file: &mut impl Seek) -> Option<u64> {
+    file.seek(SeekFrom::End(0)).and_then(|length| file.rewind().map(|()| length)).ok()
+}
+
 fn whole_file<R: Read + Seek>(mut file: R, layout: Layout) -> Result<Recording<R>> {
-    // A named pipe has no length.
-    let data_bytes = file.seek(SeekFrom::End(0)).and_then(|length| file.rewind().map(|()| length)).ok();
+    let data_bytes = length_of(&mut file);
     Ok(Recording::new(file, layout, data_bytes))
 }
 
-fn read_metadata(file: impl Read) -> Result<String> {
+/// Refuses it unread if `stated_bytes` is already too many.
+fn read_metadata(file: impl Read, stated_bytes: u64) -> Result<String> {
+    let check = |bytes: u64| {
+        ensure!(bytes <= MAX_METADATA_BYTES, "the metadata is over the limit of {} MiB", MAX_METADATA_BYTES >> 20);
+        Ok(())
+    };
+    check(stated_bytes)?;
     let text =
         std::io::read_to_string(file.take(MAX_METADATA_BYTES + 1)).context("cannot read the metadata as UTF-8 text")?;
-    ensure!(
-        text.len() as u64 <= MAX_METADATA_BYTES,
-        "the metadata is over the limit of {} MiB",
-        MAX_METADATA_BYTES >> 20
-    );
-    Ok(text)
+    check(text.len() as u64).map(|()| text)
 }
 
 fn open_archive<R: Read + Seek>(file: R, options: &Options) -> Result<Recording<R>> {
     let mut archive = tar::Archive::new(file);
     let mut described = None;
     let mut members = Vec::new();
-    for entry in archive.entries_with_seek()? {
+    for (index, entry) in archive.entries_with_seek()?.enumerate() {
+        ensure!(index < MAX_MEMBERS, "the archive is over the limit of {MAX_MEMBERS} files");
         let entry = match entry {
             Ok(entry) => entry,
             // A cut archive still gives what it holds.
@@ -81,12 +91,13 @@ fn open_archive<R: Read + Seek>(file: R, options: &Options) -> Result<Recording<
         if name.starts_with("._") {
             continue;
         }
-        members.push((name.clone(), entry.raw_file_position(), entry.size()));
+        let size = entry.size();
+        members.push((name.clone(), entry.raw_file_position(), size));
         if let Some(stem) = name.strip_suffix(META) {
             if described.is_some() {
                 bail!("the archive holds several recordings: unpack it with tar, and name one");
             }
-            described = Some((format!("{stem}{DATA}"), Metadata::parse(&read_metadata(entry)?)?));
+            described = Some((format!("{stem}{DATA}"), Metadata::parse(&read_metadata(entry, size)?)?));
         }
     }
     let (data_name, (global, metadata)) = described.context("the archive holds no .sigmf-meta file")?;

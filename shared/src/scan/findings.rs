@@ -20,6 +20,7 @@ use crate::{
 
 /// The carrier offset that the receiver follows.
 const FOLLOWED_HZ: f64 = 20e3;
+const ROUNDING_HZ: f64 = 10.0;
 /// The centre frequency given to a recording that has none, if its PRACH is not in the middle.
 pub const STAND_IN_CENTRE_HZ: f64 = 1e9;
 /// A given cell is contradicted if another explains the bursts better by this many nats,
@@ -87,7 +88,7 @@ impl Findings {
                 let in_middle = (offset_hz + (settings.fdm - 1) as f64 * lane_hz / 2.0).abs() <= FOLLOWED_HZ;
                 if centre_hz.is_some() || !in_middle {
                     let found_hz = centre_hz.unwrap_or(STAND_IN_CENTRE_HZ) + offset_hz;
-                    settings.frequency_hz = given_hz.or(Some((found_hz / 10.0).round() * 10.0));
+                    settings.frequency_hz = given_hz.or(Some((found_hz / ROUNDING_HZ).round() * ROUNDING_HZ));
                 }
                 ambiguous.extend(match (centre_hz, settings.frequency_hz) {
                     (Some(_), _) => vec![doubts::RADIO_OFFSET.into()],
@@ -130,7 +131,9 @@ fn lanes_that_fit(group: &Group, seen_hz: f64, fdm: usize, tuning: Tuning) -> Op
     let off_middle_hz = |lowest_hz: &f64| (lowest_hz + spread_hz / 2.0).abs();
     let choices_hz = (0..=fdm.saturating_sub(group.lanes)).map(|unseen| seen_hz - unseen as f64 * lane_hz);
     let most_central_hz = choices_hz.min_by(|a, b| off_middle_hz(a).total_cmp(&off_middle_hz(b)))?;
-    (off_middle_hz(&most_central_hz) <= room_hz + FOLLOWED_HZ).then_some(most_central_hz)
+    // A carrier offset can take the edge just outside, where the receiver would refuse the cell.
+    let beyond_hz = (off_middle_hz(&most_central_hz) - room_hz + ROUNDING_HZ).max(0.0);
+    (beyond_hz <= FOLLOWED_HZ).then(|| most_central_hz - beyond_hz.copysign(most_central_hz + spread_hz / 2.0))
 }
 
 /// How the bursts disagree with the `known` cell's format or numbering, if they do.

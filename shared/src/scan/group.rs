@@ -1,6 +1,6 @@
 //! Picks out the bursts of one cell: one spacing, at one frequency or on occasions side by side.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::{sighting::Sighting, spacing::Spacing};
 
@@ -23,10 +23,18 @@ impl Group {
     pub fn of_cell(sightings: &[Sighting], preferred: Option<Spacing>) -> Option<Self> {
         // Every sixth subcarrier of a burst at 5 kHz passes for a faint burst at 30 kHz.
         let strongest = Self::strongest(sightings, None)?;
-        let (lowest_hz, lane_hz) = (strongest.centre_hz(), strongest.spacing.lane_hz());
-        let band_hz = lowest_hz - lane_hz / 2.0..lowest_hz + (strongest.lanes as f64 - 0.5) * lane_hz;
+        let band_hz = strongest.band_hz();
         let is_real = |burst: &&Sighting| burst.spacing == strongest.spacing || !band_hz.contains(&burst.centre_hz);
-        Self::strongest(&sightings.iter().filter(is_real).cloned().collect::<Vec<_>>(), preferred)
+        let mut group = Self::strongest(&sightings.iter().filter(is_real).cloned().collect::<Vec<_>>(), preferred)?;
+        // Others in its band are the cell's own, misplaced because an edge of their band had faded.
+        let band_hz = group.band_hz();
+        group.others.retain(|burst| !band_hz.contains(&burst.centre_hz));
+        Some(group)
+    }
+
+    fn band_hz(&self) -> Range<f64> {
+        let (lowest_hz, lane_hz) = (self.centre_hz(), self.spacing.lane_hz());
+        lowest_hz - lane_hz / 2.0..lowest_hz + (self.lanes as f64 - 0.5) * lane_hz
     }
 
     fn strongest(sightings: &[Sighting], preferred: Option<Spacing>) -> Option<Self> {

@@ -1,59 +1,71 @@
-//! Seeded damage to each kind of input must give a value or an error, never a panic.
+//! Seeded damage to each kind of input must give a value or an error, and soon: never a panic.
 
-use prachprint_shared::{
-    cell::Cell,
-    model::Model,
-    random::Random,
-    sim::{Sitting, fleet},
-    verdict::Judge,
-    wire::{Frame, StreamedBurst},
+mod cells;
+mod models;
+mod recordings;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::{Duration, Instant},
 };
 
-use crate::{
-    cells,
-    support::{reference_air, train},
-};
+use prachprint_shared::random::Random;
 
-/// Damages the first `reach` bytes of `original` in many ways. Some must be refused, and some must not.
-fn survive(original: &[u8], reach: usize, tries: usize, accepts: impl Fn(&[u8]) -> bool) {
-    const INSERTS: [&[u8]; 8] = [b"9", b"-", b"\"", b"99999999999", b"0", b"e9", b"/*", b"\xe9\x9b\xbb"];
-    assert!(accepts(original));
-    let random = &mut Random::new(1, 0);
-    let damaged = |_| {
-        let (mut bytes, at) = (original.to_vec(), random.below(reach.min(original.len())));
-        match random.below(4) {
+/// Far more than any input needs, even on a busy machine. What is quadratic in a limit takes minutes.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[rustfmt::skip]
+const EXTREMES: [&str; 24] = [
+    "0", "1", "2", "-1", "63", "64", "255", "256", "0.5", "-0.0", "1e-320", "1e-30", "1e9", "3e38", "-3e38", "1e308",
+    "4294967295", "4294967296", "8999999999999999", "18446744073709551615", "nan", "null", "[]", "\"\"",
+];
+
+/// Runs `read`, and names `input` if it panics or is slow.
+fn calmly<T>(input: &[u8], read: impl FnOnce() -> T) -> T {
+    let shown = || String::from_utf8_lossy(&input[..input.len().min(2000)]).into_owned();
+    let started = Instant::now();
+    let value = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| panic!("panicked on {:?}", shown()));
+    assert!(started.elapsed() < PATIENCE, "took {:?} on {:?}", started.elapsed(), shown());
+    value
+}
+
+/// The message with which `read` refuses `input`.
+fn refusal<T>(input: &[u8], read: impl FnOnce() -> anyhow::Result<T>) -> String {
+    format!("{:#}", calmly(input, read).err().expect("the input is refused"))
+}
+
+/// One to three changes: to a byte, or of a whole number for an extreme one.
+fn damage(original: &[u8], random: &mut Random) -> Vec<u8> {
+    const INSERTS: [&[u8]; 10] = [b"9", b"-", b"\"", b"99999999999", b"0", b"e9", b"/*", b"\xe9\x9b\xbb", b"[", b"\n"];
+    let in_number = |byte: &u8| byte.is_ascii_digit() || b".-".contains(byte);
+    let mut bytes = original.to_vec();
+    for _ in 0..[1, 1, 2, 3][random.below(4)] {
+        if bytes.is_empty() {
+            break;
+        }
+        let at = random.below(bytes.len());
+        match random.below(10) {
             0 => bytes.truncate(at),
             1 => bytes[at] = b'0' + random.below(10) as u8,
             2 => bytes[at] = random.below(256) as u8,
-            _ => drop(bytes.splice(at..at, INSERTS[random.below(INSERTS.len())].iter().copied())),
+            3 => drop(bytes.splice(at..at, INSERTS[random.below(INSERTS.len())].iter().copied())),
+            4 => drop(bytes.drain(at..(at + random.below(30)).min(bytes.len()))),
+            _ => {
+                let Some(digit) = (at..bytes.len()).find(|&index| bytes[index].is_ascii_digit()) else { continue };
+                let start = digit - bytes[..digit].iter().rev().take_while(|byte| in_number(byte)).count();
+                let end = digit + bytes[digit..].iter().take_while(|byte| in_number(byte)).count();
+                bytes.splice(start..end, EXTREMES[random.below(EXTREMES.len())].bytes());
+            }
         }
-        bytes
-    };
-    let accepted = (0..tries).map(damaged).filter(|bytes| accepts(bytes)).count();
-    assert!(0 < accepted && accepted < tries, "{accepted} of {tries}");
-}
-
-#[test]
-fn damaged_cell_files() {
-    for (name, text) in [(".toml", cells::TOML), (".conf", cells::OAI), (".yml", cells::SRSRAN)] {
-        survive(text.as_bytes(), usize::MAX, 1500, |bytes| Cell::parse(name, &String::from_utf8_lossy(bytes)).is_ok());
     }
+    bytes
 }
 
-#[test]
-fn damaged_frames_and_models() {
-    let (cell, sitting) = (Cell::reference(), Sitting::new(reference_air(), fleet(1, 2), 6, 1));
-    let (burst, model) =
-        (sitting.bursts().next().unwrap().burst, train(&cell, sitting.bursts()).model.to_bytes().unwrap());
-    let judge = Judge::new(&cell, Model::from_bytes(&model).unwrap()).unwrap();
-    let frame = Frame::Burst(StreamedBurst { id: 1, time_s: 0.0, label: None, burst: burst.clone() }).encode();
-    survive(&frame, 600, 1000, |mut bytes| match Frame::decode(&mut bytes) {
-        Ok(Frame::Burst(streamed)) => {
-            streamed.burst.check(&cell).and_then(|()| judge.judgement(&streamed.burst)).is_ok()
-        }
-        _ => false,
-    });
-    survive(&model, 1500, 300, |bytes| {
-        Model::from_bytes(bytes).and_then(|model| Judge::new(&cell, model)?.judgement(&burst)).is_ok()
-    });
+/// Damages `original` in many ways. Some must be refused, and some must not.
+fn survive(original: &[u8], tries: usize, mut accepts: impl FnMut(&[u8]) -> bool) {
+    assert!(accepts(original));
+    let random = &mut Random::new(1, 0);
+    let accepted =
+        (0..tries).map(|_| damage(original, random)).filter(|bytes| calmly(bytes, || accepts(bytes))).count();
+    assert!(0 < accepted && accepted < tries, "{accepted} of {tries}");
 }
