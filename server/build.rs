@@ -19,12 +19,9 @@ mod console {
     use std::{
         env, fs,
         hash::{DefaultHasher, Hash, Hasher},
-        io::Write,
         path::Path,
         process::Command,
     };
-
-    use flate2::{Compression, write::GzEncoder};
 
     use super::Result;
 
@@ -94,12 +91,13 @@ mod console {
         }
         let mut hasher = DefaultHasher::new();
         bytes.hash(&mut hasher);
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-        encoder.write_all(&bytes)?;
-        let packed = out.join(format!("{name}.gz"));
-        fs::write(&packed, encoder.finish()?)?;
+        // The best compression takes ten seconds, which only a release is worth.
+        let quality = if env::var("PROFILE")? == "release" { 11 } else { 4 };
+        let settings = brotli::enc::BrotliEncoderParams { quality, lgwin: 23, ..Default::default() };
+        let packed = out.join(format!("{name}.br"));
+        brotli::BrotliCompress(&mut &bytes[..], &mut fs::File::create(&packed)?, &settings)?;
         Ok(format!(
-            "Asset {{ name: {name:?}, etag: {:?}, gzip: include_bytes!({packed:?}) }},",
+            "Asset {{ name: {name:?}, etag: {:?}, brotli: include_bytes!({packed:?}) }},",
             format!("W/\"{:x}\"", hasher.finish())
         ))
     }

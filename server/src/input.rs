@@ -42,18 +42,18 @@ impl CellArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Recordings")]
 pub struct RecordingArgs {
     /// Samples a second, as 20e6. Needed for raw samples; overrides SigMF metadata
     #[arg(long, value_name = "HZ", value_parser = recording::parse_hertz)]
-    rate: Option<f64>,
+    pub rate: Option<f64>,
     /// A SigMF datatype, as ci16_le, cf32_le or cu8. Needed for raw samples
     #[arg(long, value_name = "TYPE")]
     datatype: Option<Datatype>,
     /// The centre frequency. With none known, the PRACH is taken to be in the middle
     #[arg(long, value_name = "HZ", value_parser = recording::parse_hertz, alias = "centre")]
-    center: Option<f64>,
+    pub center: Option<f64>,
     /// Which channel of a recording that has several, from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     channel: usize,
@@ -131,7 +131,12 @@ impl RecordingArgs {
     }
 }
 
-fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
+/// For a length of time or a size.
+pub fn positive(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|value| (1e-6..=1e6).contains(value)).context("give a number above 0, up to a million")
+}
+
+pub fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path)?;
     ensure!(file.metadata()?.len() <= limit, "it is over the limit of {} MiB", limit >> 20);
     let mut bytes = Vec::new();

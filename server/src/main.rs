@@ -1,13 +1,17 @@
 //! The `prachprint` program: the command line, and the server with the console inside.
 
 mod commands;
+mod database;
 mod input;
 mod output;
+mod people;
 mod serve;
 
 use std::{io::ErrorKind, process::ExitCode};
 
 use clap::Parser;
+#[cfg(feature = "stand-in-uhd")]
+use prachprint_stand_in_uhd as _;
 
 fn main() -> ExitCode {
     match commands::Cli::parse().run() {

@@ -3,12 +3,13 @@
 //! Data flows one way:
 //!
 //! ```text
-//! standard -> cell -> receiver -> burst -> align -> features -> model -> verdict
+//! standard -> cell -> receiver -> burst -> align -> features -> model -> verdict -> alert
 //! ```
 //!
 //! Beside that path: [`recording`] and [`sim`] feed it, [`eval`] measures it, [`plot`] draws it, [`wire`] carries it.
 //! [`scan`] finds the cell that it starts from.
 
+pub mod alert;
 pub mod align;
 pub mod burst;
 pub mod cell;

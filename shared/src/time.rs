@@ -13,6 +13,16 @@ pub fn rfc3339(time_s: f64) -> String {
     time.to_rfc3339_opts(SecondsFormat::Micros, true)
 }
 
+/// Reads a time with no zone, as 2027-01-02T10:15:04.120031.
+pub fn parse_utc(text: &str) -> Option<f64> {
+    Some(text.parse::<chrono::NaiveDateTime>().ok()?.and_utc().timestamp_micros() as f64 / 1e6)
+}
+
+/// As 2027-01-02 10:15:04.120.
+pub fn readable(time_s: f64) -> String {
+    rfc3339(time_s).replace('T', " ").chars().take(23).collect()
+}
+
 /// Days since 1970.
 pub fn day(time_s: f64) -> i64 {
     (time_s / DAY_S).floor() as i64

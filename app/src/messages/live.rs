@@ -19,20 +19,7 @@ pub enum Request {
     Inspect {
         burst_id: u64,
     },
-    Enrol {
-        name: String,
-        bursts: Enrolment,
-    },
-    Remove {
-        name: String,
-    },
     ExportVerdicts,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Enrolment {
-    Stranger(u32),
-    Latest(usize),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,10 +31,6 @@ pub enum Reply {
     Connected(bool),
     Notice(String),
     News(News),
-    /// The file is the changed model.
-    Edited {
-        notes: Vec<String>,
-    },
     /// The file is for the user to keep.
     Exported,
 }

@@ -1,10 +1,13 @@
 //! Small parts that several views use.
 
 use leptos::prelude::*;
-use prachprint_shared::verdict::Verdict;
+use prachprint_shared::{
+    time,
+    verdict::{Judgement, Verdict, Who},
+};
 use web_sys::{File, HtmlInputElement};
 
-use super::browser::files_of;
+use super::{browser::files_of, forms::button};
 
 const MOST_NOTICES: usize = 20;
 
@@ -18,6 +21,16 @@ pub fn verdict_mark(verdict: Verdict) -> impl IntoView {
     view! { <span class=format!("verdict {verdict}")><span aria-hidden="true">{sign}</span>{verdict.to_string()}</span> }
 }
 
+/// The verdict, with the handset, the stranger's number or the reason.
+pub fn said(judgement: Judgement, stranger: Option<u32>) -> AnyView {
+    let detail = match judgement.verdict {
+        Verdict::Known => judgement.closest,
+        Verdict::Unknown => stranger.map(|number| Who::Stranger(number).to_string()),
+        Verdict::Unsure => judgement.reason.map(|reason| reason.to_string()),
+    };
+    (verdict_mark(judgement.verdict), " ", detail.map(name)).into_any()
+}
+
 pub fn simulated_badge(is_simulated: bool) -> impl IntoView {
     is_simulated.then(|| view! { <span class="badge simulated">"Simulated"</span> })
 }
@@ -27,8 +40,60 @@ pub fn confidence_text(confidence: f32) -> String {
     if confidence > 0.999 { "> 99.9%".into() } else { format!("{:.1}%", 100.0 * confidence) }
 }
 
+/// As the gNBs' logs write it.
+pub fn tc_rnti_text(tc_rnti: u16) -> String {
+    format!("0x{tc_rnti:04x}")
+}
+
+pub fn megahertz(hz: f64) -> String {
+    format!("{:.3} MHz", hz / 1e6)
+}
+
+pub fn ago(time_s: f64) -> String {
+    match time::now_s() - time_s {
+        seconds @ -5.0..90.0 => format!("{:.0} s ago", seconds.max(0.0)),
+        seconds @ 90.0..5400.0 => format!("{:.0} min ago", seconds / 60.0),
+        _ => format!("{:.16} UTC", time::readable(time_s)),
+    }
+}
+
+/// A user's text, which cannot turn what is around it right to left.
+pub fn name(text: String) -> AnyView {
+    view! { <bdi>{text}</bdi> }.into_any()
+}
+
+pub fn remark(text: impl Into<String>) -> AnyView {
+    view! { <p class="muted">{text.into()}</p> }.into_any()
+}
+
 pub fn fact(name: &'static str, value: impl IntoView) -> impl IntoView {
-    view! { <div><dt>{name}</dt><dd>{value}</dd></div> }
+    view! { <div><dt>{name}</dt><dd>{value.into_any()}</dd></div> }
+}
+
+pub fn panel(title: &'static str, content: AnyView) -> AnyView {
+    view! { <section class="panel spaced" aria-label=title><h2>{title}</h2>{content}</section> }.into_any()
+}
+
+pub fn table(class: &'static str, headings: &[&'static str], rows: Vec<Vec<AnyView>>) -> AnyView {
+    let headings = headings.iter().map(|heading| view! { <th>{*heading}</th> }).collect_view();
+    let row = |cells: Vec<AnyView>| view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> };
+    view! { <div class=format!("scrolls {class}")><table><thead><tr>{headings}</tr></thead><tbody>{rows.into_iter().map(row).collect_view()}</tbody></table></div> }.into_any()
+}
+
+/// Pages through a list that is newest first. `last` is the id that ends this page, if the page is full.
+pub fn pager(before: RwSignal<Option<u64>>, last: Signal<Option<u64>>) -> AnyView {
+    view! {
+        <div class="controls">
+            <span hidden=move || before.get().is_none()>{button("Newest", move || before.set(None))}</span>
+            <span hidden=move || last.get().is_none()>{button("Older", move || before.set(last.get_untracked()))}</span>
+        </div>
+    }
+    .into_any()
+}
+
+/// The end of the query that asks for the pager's page.
+pub fn before(before: RwSignal<Option<u64>>) -> String {
+    before.get().map(|id| format!("&before={id}")).unwrap_or_default()
 }
 
 /// Messages that stay until they are dismissed.

@@ -2,29 +2,24 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
 use prachprint_shared::{
     burst::Burst,
     csv,
     features::{Features, Kind},
-    model::{Description, Example, Method, Model, Trained},
     plot, time,
-    verdict::{Heard, Judge, Ruling, Who},
-    wire::{Hello, StreamedBurst},
+    verdict::{Heard, Judge, Judgement, Ruling, Who},
+    wire::{Frame, Hello, StreamedBurst},
 };
 use web_sys::File;
 use web_time::Instant;
 
 use super::{files::read_model, report, stream::tell};
-use crate::messages::{
-    file_of,
-    live::{Enrolment, MOST_ROWS, News, Reply, Request, Row, Totals},
-};
+use crate::messages::live::{MOST_ROWS, News, Reply, Row, Totals};
 
-/// Bursts whose samples are kept, for the inspector and for enrolment, and whose verdicts are kept, for export.
-const MOST_HELD: usize = 3000;
+/// Bursts whose samples are kept, for the inspector, and whose verdicts are kept, for export.
+const MOST_HELD: usize = 500;
 const MOST_LOGGED: usize = 100_000;
-const MOST_ENROLLED: usize = 200;
 
 pub struct Session {
     hello: Hello,
@@ -72,7 +67,7 @@ impl Session {
     pub fn take(&mut self, StreamedBurst { id, time_s, label, burst }: StreamedBurst) -> Result<()> {
         burst.check(&self.hello.cell)?;
         let started = Instant::now();
-        let Ruling { judgement, who } = self.judge.rule(&burst, Heard { burst_id: id, time_s })?;
+        let Ruling { judgement, who, .. } = self.judge.rule(&burst, Heard { burst_id: id, time_s })?;
         self.totals.judging_ms += started.elapsed().as_secs_f64() * 1e3;
         let candidate = self.candidate.as_ref().map(|candidate| candidate.judgement(&burst)).transpose()?;
         let row = Row { id, time_s, label, detection: burst.detection.clone(), judgement, who, candidate };
@@ -109,79 +104,32 @@ impl Session {
         News { rows: latest(|_| true), disagreements: latest(Row::is_disputed), cards, thumbnails, totals: self.totals }
     }
 
-    fn newest_first(&self) -> impl Iterator<Item = (&Row, &Burst)> {
-        self.log.iter().rev().zip(self.held.iter().rev())
+    /// Gives false if that burst's samples are not held here.
+    pub fn inspect_held(&self, burst_id: u64) -> bool {
+        let recent = self.log.iter().rev().zip(self.held.iter().rev());
+        let found =
+            recent.chain(self.faces.values().map(|(row, burst, _)| (row, burst))).find(|(row, _)| row.id == burst_id);
+        found
+            .inspect(|(row, burst)| self.inspect(burst_id, burst, row.judgement.clone(), self.hello.simulated))
+            .is_some()
     }
 
-    pub fn answer(&self, request: Request) -> Result<()> {
-        let edited = |model: Model, notes| {
-            model.to_bytes().map(|bytes| tell(Reply::Edited { notes }, &[file_of("edited.safetensors", &bytes)]))
+    /// `frames` are a hello and a burst from the store, which is judged by this page's model.
+    pub fn inspect_stored(&self, mut frames: &[u8]) -> Result<()> {
+        let (Frame::Hello(hello), Frame::Burst(stored)) = (Frame::decode(&mut frames)?, Frame::decode(&mut frames)?)
+        else {
+            bail!("the server sent no burst");
         };
-        match request {
-            Request::Watch { .. } => Ok(()),
-            Request::Inspect { burst_id } => {
-                let mut bursts = self.newest_first().chain(self.faces.values().map(|(row, burst, _)| (row, burst)));
-                let (row, burst) = bursts
-                    .find(|(row, _)| row.id == burst_id)
-                    .context("that burst's samples are no longer held by this page")?;
-                super::inspect(
-                    format!("Burst {burst_id}"),
-                    self.judge.extractor(),
-                    burst,
-                    Some(row.judgement.clone()),
-                    self.hello.simulated,
-                );
-                Ok(())
-            }
-            Request::Enrol { name, bursts } => {
-                self.enrol(name.trim(), bursts).and_then(|trained| edited(trained.model, trained.warnings))
-            }
-            Request::Remove { name } => {
-                edited(self.judge.model().context("there is no model")?.without_handset(&name)?, Vec::new())
-            }
-            Request::ExportVerdicts => {
-                tell(Reply::Exported, &[file_of("verdicts.csv", self.verdicts_csv().as_bytes())]);
-                Ok(())
-            }
-        }
+        stored.burst.check(&self.hello.cell)?;
+        self.inspect(stored.id, &stored.burst, self.judge.judgement(&stored.burst)?, hello.simulated);
+        Ok(())
     }
 
-    fn enrol(&self, name: &str, which: Enrolment) -> Result<Trained> {
-        let chosen: Vec<(&Row, &Burst)> = match which {
-            Enrolment::Stranger(group) => self
-                .newest_first()
-                .filter(|(row, _)| row.who == Some(Who::Stranger(group)))
-                .take(MOST_ENROLLED)
-                .collect(),
-            Enrolment::Latest(count) => self.newest_first().take(count.min(MOST_ENROLLED)).collect(),
-        };
-        ensure!(!chosen.is_empty(), "this page holds no burst to enrol");
-        let features: Vec<Features> =
-            chosen.iter().map(|(_, burst)| self.judge.extractor().features(Kind::Fingerprint, burst)).collect();
-        let examples = chosen.iter().zip(&features).rev();
-        let examples: Vec<Example> = examples
-            .map(|((row, burst), features)| Example {
-                label: 0,
-                day: Some(time::day(row.time_s)),
-                detection: &burst.detection,
-                features,
-            })
-            .collect();
-        let mut trained = match self.judge.model() {
-            Some(model) => model.with_handset(name, &examples)?,
-            None => Model::train(
-                Description::new(Method::Default, &self.hello.cell, vec![name.into()]),
-                &examples,
-                &|_| {},
-            )?,
-        };
-        let provenance = &mut trained.model.description.provenance;
-        provenance.simulated |= self.hello.simulated;
-        provenance.made_s = Some(time::now_s());
-        Ok(trained)
+    fn inspect(&self, id: u64, burst: &Burst, judgement: Judgement, simulated: bool) {
+        super::inspect(format!("Burst {id}"), self.judge.extractor(), burst, Some(judgement), simulated);
     }
 
-    fn verdicts_csv(&self) -> String {
+    pub fn verdicts_csv(&self) -> String {
         const HEADER: [&str; 13] = [
             "id",
             "time",

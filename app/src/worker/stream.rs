@@ -10,9 +10,9 @@ use web_sys::{BinaryType, File, MessageEvent, Url, WebSocket};
 
 use super::{report, scope, session::Session};
 use crate::{
-    http::js_error,
+    http::{self, js_error},
     messages::{
-        Reply,
+        Reply, file_of,
         live::{self, Request},
     },
 };
@@ -20,7 +20,7 @@ use crate::{
 /// Bursts that may be on their way or waiting, so that a long recording does not pile up here.
 const WINDOW: u64 = 64;
 /// The page hears of new verdicts at once, and then no more often than this.
-const UPDATE_MS: f64 = 40.0;
+const UPDATE_MS: f64 = 25.0;
 const RETRY_MS: (i32, i32) = (500, 5000);
 
 #[derive(Default)]
@@ -59,18 +59,32 @@ pub fn tell(reply: live::Reply, files: &[File]) {
 
 pub fn handle(request: Request, files: &[File]) -> Result<()> {
     FOLLOWER.with_borrow_mut(|follower| {
-        if let Request::Watch { has_model } = request {
-            follower.disconnect();
-            let mut files = files.iter().cloned();
-            (follower.model, follower.candidate, follower.session) =
-                (has_model.then(|| files.next()).flatten(), files.next(), None);
-            return follower.connect();
+        match request {
+            Request::Watch { has_model } => {
+                follower.disconnect();
+                let mut files = files.iter().cloned();
+                (follower.model, follower.candidate, follower.session) =
+                    (has_model.then(|| files.next()).flatten(), files.next(), None);
+                follower.connect()?;
+            }
+            Request::Inspect { burst_id } if follower.session()?.inspect_held(burst_id) => {}
+            Request::Inspect { burst_id } => wasm_bindgen_futures::spawn_local(async move {
+                let frames = http::get(&format!("api/bursts/{burst_id}")).await;
+                run(|follower| follower.session()?.inspect_stored(&frames?));
+            }),
+            Request::ExportVerdicts => {
+                tell(live::Reply::Exported, &[file_of("verdicts.csv", follower.session()?.verdicts_csv().as_bytes())]);
+            }
         }
-        follower.session.as_ref().context("the stream has not begun")?.answer(request)
+        Ok(())
     })
 }
 
 impl Follower {
+    fn session(&self) -> Result<&Session> {
+        self.session.as_ref().context("the stream has not begun")
+    }
+
     fn connect(&mut self) -> Result<()> {
         if self.socket.is_some() {
             return Ok(());
@@ -112,7 +126,7 @@ impl Follower {
                 if session.take_if(|session| session.run() != hello.run).is_some() {
                     tell(
                         live::Reply::Notice(
-                            "The server restarted. Bursts sent while it was down were missed; the counts begin again."
+                            "The server restarted or changed its cell. Bursts sent meanwhile were missed; the counts begin again."
                                 .into(),
                         ),
                         &[],

@@ -4,13 +4,16 @@ mod detect;
 mod evaluate;
 mod export;
 mod identify;
+mod people;
 mod scan;
 mod simulate;
 mod site;
 mod train;
 
+use std::io::Write;
+
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{input::CellArgs, serve};
 
@@ -27,7 +30,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Watch a cell, and serve the console and the API
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// List the PRACH bursts in a recording
     Detect(detect::Args),
     /// Find a cell's PRACH settings from the bursts in a recording
@@ -44,13 +47,19 @@ enum Command {
     Export(export::Args),
     /// Write the console as files for static hosting, where it evaluates models with no server
     Site(site::Args),
+    /// Manage a server's accounts
+    User(people::Args<people::UserAction>),
+    /// Manage a server's API tokens
+    Token(people::Args<people::TokenAction>),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Cli {
     pub fn run(self) -> Result<()> {
         let cell = self.cell.load()?;
         match self.command {
-            Command::Serve(args) => args.run(cell),
+            Command::Serve(args) => args.run(self.cell.is_given().then_some(cell)),
             Command::Detect(args) => args.run(&cell),
             Command::Scan(args) => args.run(self.cell.is_given().then_some(&cell)),
             Command::Train(args) => args.run(&cell),
@@ -59,6 +68,13 @@ impl Cli {
             Command::Simulate(args) => args.run(&cell),
             Command::Export(args) => args.run(&cell),
             Command::Site(args) => args.run(),
+            Command::User(args) => args.run(),
+            Command::Token(args) => args.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "prachprint", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
         }
     }
 }

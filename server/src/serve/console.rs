@@ -1,7 +1,5 @@
 //! The console's files, which the build script packs into the program.
 
-use std::io::Read;
-
 use axum::{
     http::{HeaderMap, StatusCode, Uri, header},
     response::{IntoResponse, Response},
@@ -12,7 +10,7 @@ use super::api::ApiError;
 pub struct Asset {
     pub name: &'static str,
     etag: &'static str,
-    gzip: &'static [u8],
+    brotli: &'static [u8],
 }
 
 pub const ASSETS: &[Asset] = &include!(concat!(env!("OUT_DIR"), "/assets.rs"));
@@ -20,7 +18,7 @@ pub const ASSETS: &[Asset] = &include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 impl Asset {
     pub fn unpacked(&self) -> anyhow::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        flate2::read::GzDecoder::new(self.gzip).read_to_end(&mut bytes)?;
+        brotli::BrotliDecompress(&mut &*self.brotli, &mut bytes)?;
         Ok(bytes)
     }
 
@@ -52,8 +50,8 @@ pub async fn serve(uri: Uri, request: HeaderMap) -> Result<Response, ApiError> {
         [(header::CONTENT_TYPE, asset.media_type()), (header::ETAG, asset.etag), (header::VARY, "accept-encoding")];
     Ok(if mentions(header::IF_NONE_MATCH, asset.etag) {
         (StatusCode::NOT_MODIFIED, headers).into_response()
-    } else if mentions(header::ACCEPT_ENCODING, "gzip") {
-        (headers, [(header::CONTENT_ENCODING, "gzip")], asset.gzip).into_response()
+    } else if mentions(header::ACCEPT_ENCODING, "br") {
+        (headers, [(header::CONTENT_ENCODING, "br")], asset.brotli).into_response()
     } else {
         (headers, asset.unpacked()?).into_response()
     })

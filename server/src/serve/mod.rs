@@ -1,25 +1,53 @@
-//! `prachprint serve`.
+//! `prachprint serve`. Each stage has a thread, and a live input waits for neither the disk nor a viewer.
 //!
 //! ```text
-//! source thread: samples -> receiver | judging thread: verdict -> store | axum: store -> viewers
+//! source: samples -> bursts | watcher: verdicts, alerts -> feed -> viewers | recorder: store
 //! ```
 
+mod alerts;
 mod api;
+mod archive;
+mod claims;
 pub mod console;
+mod door;
+mod feed;
+mod fleet;
+mod gnb_log;
+mod hold;
+mod listen;
+mod monitor;
+mod recorder;
 mod source;
 mod state;
 mod store;
+mod thinning;
+mod tls;
 mod watcher;
+mod webhook;
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc, thread};
+use std::{
+    net::TcpListener,
+    path::PathBuf,
+    sync::{Arc, mpsc::sync_channel},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, ensure};
-use prachprint_shared::{cell::Cell, model::Model};
+use prachprint_shared::{cell::Cell, model::MAX_MODEL_BYTES, wire::RadioSettings};
 
-use self::{source::Source, state::State, store::Store};
+use self::{
+    alerts::Alerts,
+    door::Door,
+    hold::RadioHold,
+    recorder::Recorder,
+    source::{Control, Source},
+    state::{Parts, State},
+    store::{Store, retention::Retention, runs::Origin, settings},
+};
 use crate::{
-    input::{RecordingArgs, load_model},
-    output::warn,
+    input::{RecordingArgs, file_name, read_at_most},
+    people::People,
 };
 
 /// Bursts that may wait for their verdicts: a few seconds of a flood.
@@ -27,89 +55,125 @@ const BACKLOG: usize = 4096;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// sim for a simulated cell, - for raw samples on standard input, or a recording
-    #[arg(long, default_value = "sim", value_name = "sim|-|RECORDING")]
+    /// sim for a simulated cell, usrp for a radio, - for raw samples on standard input, or a recording
+    #[arg(long, default_value = "sim", value_name = "sim|usrp|-|RECORDING")]
     source: String,
+    /// Which USRP, as serial=31A0B2C or addr=192.168.10.2 [default: the one last chosen, or the first found]
+    #[arg(long, value_name = "ARGUMENTS")]
+    device: Option<String>,
     /// The model to deploy [default: the one last deployed in --data; for sim, one of its handsets]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// A loopback address and a port; port 0 picks a free one
-    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = socket_address)]
-    listen: SocketAddr,
-    /// Keep bursts, verdicts and models in this folder [default: nothing is kept after exit]
+    /// Keep bursts, handsets, models, alerts and accounts in this folder [default: nothing is kept after exit]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// Beyond this many, the oldest unlabelled bursts leave the store
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1000..))]
-    keep: u32,
+    /// Follow an OpenAirInterface or srsRAN log, to put the TC-RNTI beside each verdict
+    #[arg(long, value_name = "FILE")]
+    gnb_log: Option<PathBuf>,
+    /// Post each alert to this URL, as JSON
+    #[arg(long, value_name = "URL", env = "PRACHPRINT_WEBHOOK", hide_env_values = true, value_parser = webhook::parse_url)]
+    webhook: Option<ureq::http::Uri>,
+    #[command(flatten)]
+    door: Door,
+    #[command(flatten)]
+    retention: Retention,
     #[command(flatten)]
     input: RecordingArgs,
 }
 
-fn socket_address(text: &str) -> Result<SocketAddr> {
-    let address: SocketAddr =
-        text.replace("localhost", "127.0.0.1").parse().context("give an address and a port, as 127.0.0.1:8080")?;
-    ensure!(
-        address.ip().is_loopback(),
-        "bursts can identify people's phones, and there is no login, so only loopback is served. From another machine, use a tunnel: ssh -L 8080:127.0.0.1:8080 HOST"
-    );
-    Ok(address)
-}
-
 impl Args {
-    pub fn run(self, cell: Cell) -> Result<()> {
-        let given_model = self.model.as_deref().map(|path| load_model(path, &cell)).transpose()?;
-        let source = Source::open(&self.source, &self.input, &cell)?;
-        let listener = std::net::TcpListener::bind(self.listen)
-            .with_context(|| format!("cannot listen on {}: choose another port with --listen", self.listen))?;
-        let scratch = tempfile::Builder::new().prefix("prachprint-").tempdir()?;
-        let folder = self.data.clone().unwrap_or_else(|| scratch.path().join("data"));
-        let store = Store::open(&folder, &cell, &source.input(), self.keep.into())
-            .with_context(|| format!("cannot use the data folder {}", folder.display()))?;
-        let state = Arc::new(State::new(cell, source.input(), store));
-        if let Some(model) = given_model.map_or_else(|| first_model(&state, &source), |model| Ok(Some(model)))? {
-            state.deploy(model)?;
+    /// With no `cell`, it is the one last chosen in the console, or else the reference cell.
+    pub fn run(mut self, cell: Option<Cell>) -> Result<()> {
+        rustls::crypto::ring::default_provider().install_default().ok().context("TLS is set up twice")?;
+        let source = Source::open(&self.source, self.input)?;
+        let follow_log = self.gnb_log.as_deref().map(gnb_log::open).transpose()?;
+        let scratch =
+            self.data.is_none().then(|| tempfile::Builder::new().prefix("prachprint-").tempdir()).transpose()?;
+        let folder = self.data.clone().or_else(|| Some(scratch.as_ref()?.path().into())).unwrap_or_default();
+        let unusable = || format!("cannot use the data folder {}", folder.display());
+        let (store, people) =
+            (Store::open(&folder).with_context(unusable)?, People::open(&folder).with_context(unusable)?);
+        ensure!(
+            !self.door.is_shared() || people.has_accounts()?,
+            "bursts can identify people's phones, so sharing the server needs a login. Make the first account with \
+            `prachprint user add NAME --role admin --data DIR`, then serve with the same --data"
+        );
+        let tls = self.door.has_tls().then(|| tls::configure(&self.door, &folder)).transpose()?;
+        let listener = TcpListener::bind(self.door.listen)
+            .with_context(|| format!("cannot listen on {}: choose another port with --listen", self.door.listen))?;
+        self.door.listen = listener.local_addr()?;
+
+        let origin = source.origin();
+        let chosen = store.read(|database| settings::CELL.get(database, &origin))?;
+        let cell = cell.or(chosen).unwrap_or_else(Cell::reference);
+        source.check(&cell)?;
+        let (recorder, jobs) = Recorder::new();
+        let parts = Parts {
+            control: Control::new(self.radio_settings(&store, &origin)?),
+            alerts: Alerts::load(&store, self.webhook.is_some())?,
+            hold: RadioHold::new(Duration::from_secs_f64(60.0 * self.door.hold_minutes)),
+            door: self.door.clone(),
+            store,
+            recorder,
+            people,
+        };
+        let state = Arc::new(State::new(parts, &origin, &cell).with_context(unusable)?);
+        let retention = self.retention;
+        spawn(&state, "recorder", move |state| state.recorder.work(&state.store, retention, &jobs))?;
+        self.deploy_first(&state)?;
+        source.prepare(&state)?;
+
+        let (arrivals, waiting) = sync_channel(BACKLOG);
+        let feeding = spawn(&state, "source", move |state| source.feed(state, &arrivals))?;
+        spawn(&state, "watcher", move |state| watcher::watch(state, &waiting))?;
+        spawn(&state, "faults", |state| alerts::watch_faults(state))?;
+        follow_log.map(|follow| spawn(&state, "gNB log", |state| follow(state))).transpose()?;
+        self.webhook.map(|url| spawn(&state, "webhook", move |state| webhook::deliver(state, &url))).transpose()?;
+        let served = listen::until_stopped(listener, tls, &state);
+        wind_down(&state, &feeding);
+        served
+    }
+
+    fn radio_settings(&self, store: &Store, origin: &Origin) -> Result<Option<RadioSettings>> {
+        if self.source != "usrp" {
+            ensure!(self.device.is_none(), "--device needs --source usrp");
+            return Ok(None);
         }
+        let stored = store.read(|database| settings::RADIO.get(database, origin))?.unwrap_or_default();
+        Ok(Some(RadioSettings {
+            device: self.device.clone().unwrap_or(stored.device),
+            rate_hz: self.input.rate.or(stored.rate_hz),
+            frequency_hz: self.input.center.or(stored.frequency_hz),
+            ..stored
+        }))
+    }
 
-        let (sender, waiting) = std::sync::mpsc::sync_channel(BACKLOG);
-        let (feeding, judging) = (state.clone(), state.clone());
-        thread::spawn(move || source.feed(&feeding, &sender));
-        thread::spawn(move || watcher::judge_and_store(&judging, &waiting));
-        tokio::runtime::Runtime::new()?.block_on(listen(listener, state))
+    fn deploy_first(&self, state: &State) -> Result<()> {
+        let Some(path) = &self.model else { return fleet::resume(state) };
+        read_at_most(path, MAX_MODEL_BYTES as u64)
+            .and_then(|file| fleet::deploy_file(state, &file, &format!("From {}", file_name(path))))
+            .with_context(|| format!("cannot use the model {}", path.display()))
     }
 }
 
-/// The model last deployed for this kind of input, or for a simulated cell one that it enrols.
-fn first_model(state: &State, source: &Source) -> Result<Option<Model>> {
-    let stored =
-        state.store().last_model(source.input().simulated)?.map(|bytes| Model::from_bytes(&bytes)).transpose()?;
-    let fits = |model: &Model| {
-        model
-            .description
-            .check_fits(&state.cell)
-            .inspect_err(|error| warn(format!("the stored model is not used: {error}")))
-            .is_ok()
+/// A stage that dies would leave the cell unwatched with no sign of it, so it ends the process for a supervisor to restart.
+fn spawn(state: &Arc<State>, name: &str, work: impl FnOnce(&Arc<State>) + Send + 'static) -> Result<JoinHandle<()>> {
+    let state = state.clone();
+    let guarded = move || {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&state)))
+            .unwrap_or_else(|_| std::process::exit(101))
     };
-    stored.filter(fits).map_or_else(|| source.enrol(state), |model| Ok(Some(model)))
+    Ok(thread::Builder::new().name(name.into()).spawn(guarded)?)
 }
 
-async fn listen(listener: std::net::TcpListener, state: Arc<State>) -> Result<()> {
-    use axum::serve::ListenerExt;
-    use tokio::signal::unix::{SignalKind, signal};
-    listener.set_nonblocking(true)?;
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let input = state.input();
-    eprintln!(
-        "Listening on http://{}/ with {}{}",
-        listener.local_addr()?,
-        input.name,
-        if input.simulated { " (simulated)" } else { "" }
-    );
-    // A verdict should not wait for the next one to fill a packet.
-    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|connection| drop(connection.set_nodelay(true)));
-    tokio::select! {
-        served = axum::serve(listener, api::router(state)) => Ok(served?),
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
+/// Stops the radio, and stores what has been judged.
+fn wind_down(state: &State, feeding: &JoinHandle<()>) {
+    state.control.change(|orders| orders.is_exiting = true);
+    // A pipe may never give the read that the source is waiting in.
+    let asked = Instant::now();
+    while !feeding.is_finished() && asked.elapsed() < Duration::from_secs(1) {
+        thread::sleep(Duration::from_millis(10));
     }
+    state.recorder.flush();
+    state.alerts.save(&state.store);
 }

@@ -1,134 +1,134 @@
 //! What the server's threads share.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::{Duration, Instant},
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
 };
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use prachprint_shared::{
     cell::Cell,
-    dsp::{Sample, energy, power_db},
-    model::Model,
     verdict::Judge,
-    wire::{DeployedModel, Input, InputState, Status},
+    wire::{Identity, Rejudging, Status},
 };
 use tokio::sync::watch;
 
-use super::store::Store;
-
-/// A live input that has given nothing but silence for this long is dead.
-const SILENCE: Duration = Duration::from_secs(2);
+use super::{
+    alerts::Alerts,
+    door::Door,
+    feed::Feed,
+    fleet::{Deployment, Enrolling},
+    hold::RadioHold,
+    monitor::Monitor,
+    recorder::Recorder,
+    source::Control,
+    store::{
+        Store, bursts,
+        runs::{self, Origin, Run},
+    },
+};
+use crate::people::{Attempts, People};
 
 pub struct State {
-    pub cell: Cell,
-    pub run: String,
-    /// The id of the first burst that this run can store.
-    pub first_id: u64,
-    /// The id of the newest stored burst.
-    pub newest_id: watch::Sender<u64>,
-    store: Mutex<Store>,
-    bench: Mutex<Bench>,
-    health: Mutex<Health>,
+    pub store: Store,
+    pub run: watch::Sender<Arc<Run>>,
+    pub control: Control,
+    pub monitor: Monitor,
+    pub bench: Mutex<Bench>,
+    pub feed: Feed,
+    pub recorder: Recorder,
+    pub alerts: Alerts,
+
+    /// Held through any change of cell, model, handsets or labels, and taken before any other lock.
+    pub editing: Mutex<()>,
+    /// The bench's, for those who must not wait for a verdict.
+    pub deployment: Mutex<Option<Arc<Deployment>>>,
+    pub enrolling: Mutex<Option<Enrolling>>,
+    pub rejudging: Mutex<Option<Rejudging>>,
+    pub revision: AtomicU64,
+
+    pub door: Door,
+    pub people: People,
+    pub attempts: Attempts,
+    pub hold: RadioHold,
 }
 
 /// The deployed model at work.
 pub struct Bench {
     pub judge: Judge,
-    pub model_id: Option<u64>,
+    pub deployment: Option<Arc<Deployment>>,
+    pub last_burst: u64,
     /// By verdict, since the server started.
     pub verdict_counts: [u64; 3],
 }
 
-pub struct Health {
-    pub input: Input,
-    /// Why the last bursts could not be stored.
-    pub store_fault: Option<String>,
-    last_signal: Instant,
-}
-
-/// A panic in one thread leaves whole values behind, so the others can go on.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// What the server is started with.
+pub struct Parts {
+    pub store: Store,
+    pub control: Control,
+    pub recorder: Recorder,
+    pub alerts: Alerts,
+    pub door: Door,
+    pub people: People,
+    pub hold: RadioHold,
 }
 
 impl State {
-    pub fn new(cell: Cell, input: Input, store: Store) -> Self {
-        Self {
-            run: store.run_name(),
-            first_id: store.next_id(),
-            newest_id: watch::Sender::new(store.next_id() - 1),
-            store: Mutex::new(store),
-            bench: Mutex::new(Bench { judge: Judge::without_model(&cell), model_id: None, verdict_counts: [0; 3] }),
-            health: Mutex::new(Health { input, store_fault: None, last_signal: Instant::now() }),
-            cell,
-        }
+    /// Begins a run, with no model.
+    pub fn new(parts: Parts, origin: &Origin, cell: &Cell) -> Result<Self> {
+        let Parts { store, control, recorder, alerts, door, people, hold } = parts;
+        let run = store.write(|database| runs::begin(database, origin, cell))?;
+        let judge = Judge::without_model(cell);
+        Ok(Self {
+            bench: Mutex::new(Bench { judge, deployment: None, last_burst: run.after_burst, verdict_counts: [0; 3] }),
+            run: watch::Sender::new(Arc::new(run)),
+            monitor: Monitor::new(origin),
+            feed: Feed::default(),
+            editing: Mutex::default(),
+            deployment: Mutex::default(),
+            enrolling: Mutex::default(),
+            rejudging: Mutex::default(),
+            revision: AtomicU64::default(),
+            attempts: Attempts::default(),
+            store,
+            control,
+            recorder,
+            alerts,
+            door,
+            people,
+            hold,
+        })
     }
 
-    pub fn store(&self) -> MutexGuard<'_, Store> {
-        lock(&self.store)
+    pub fn run(&self) -> Arc<Run> {
+        self.run.borrow().clone()
     }
 
-    /// Whoever needs this and the store takes this first.
-    pub fn bench(&self) -> MutexGuard<'_, Bench> {
-        lock(&self.bench)
+    pub fn deployment(&self) -> Option<Arc<Deployment>> {
+        self.deployment.lock().clone()
     }
 
-    pub fn health(&self) -> MutexGuard<'_, Health> {
-        lock(&self.health)
-    }
-
-    /// Refuses a model that does not fit the cell.
-    pub fn deploy(&self, model: Model) -> Result<u64> {
-        let bytes = model.to_bytes()?;
-        let judge = Judge::new(&self.cell, model)?;
-        let mut bench = self.bench();
-        let id = self.store().add_model(&bytes)?;
-        (bench.judge, bench.model_id) = (judge, Some(id));
-        Ok(id)
-    }
-
-    /// Notes that `samples` have arrived, and whether there is anything in them.
-    pub fn heard(&self, samples: &[Sample]) {
-        let recent = &samples[samples.len().saturating_sub(2048)..];
-        let is_alive = recent.iter().any(|sample| *sample != recent[0]);
-        let power =
-            energy(recent) / recent.len() as f32 - (recent.iter().sum::<Sample>() / recent.len() as f32).norm_sqr();
-        let mut health = self.health();
-        health.input.samples += samples.len() as u64;
-        if is_alive {
-            (health.input.level_dbfs, health.last_signal) = (Some(power_db(power)), Instant::now());
-        }
-    }
-
-    pub fn input(&self) -> Input {
-        let health = self.health();
-        let silent = health.last_signal.elapsed();
-        let is_dead = health.input.live && health.input.state == InputState::Running && silent > SILENCE;
-        let silence = is_dead
-            .then(|| format!("no signal, not even noise, for {} s: check the radio and its pipe", silent.as_secs()));
-        match health.input.fault.clone().or(health.store_fault.clone()).or(silence) {
-            Some(fault) => Input { state: InputState::Fault, fault: Some(fault), ..health.input.clone() },
-            None => health.input.clone(),
-        }
-    }
-
-    pub fn status(&self) -> Status {
+    pub fn status(&self, you: Identity) -> Result<Status> {
         // Read first, so that a finished input is never shown beside an unfinished count.
-        let input = self.input();
-        let bench = self.bench();
-        let model = bench
-            .model_id
-            .zip(bench.judge.model())
-            .map(|(id, model)| DeployedModel { id, description: model.description.clone() });
-        let bursts_stored = self.store().bursts_stored();
-        Status {
+        let input = self.monitor.input();
+        let (run, (open_alerts, open_alert)) = (self.run(), self.alerts.open());
+        Ok(Status {
             version: env!("CARGO_PKG_VERSION").into(),
-            run: self.run.clone(),
-            cell: self.cell.clone(),
+            run: run.name.clone(),
+            cell: run.cell.clone(),
             input,
-            model,
-            bursts_stored,
-        }
+            radio: self.control.radio(),
+            model: self.deployment().map(|deployment| deployment.described()),
+            bursts_stored: self.store.read(bursts::totals)?.bursts,
+            store_fault: self.recorder.fault(),
+            open_alerts,
+            open_alert,
+            rejudging: self.rejudging.lock().clone(),
+            can_stage: run.origin.is_demonstration,
+            you,
+            hold: self.hold.now(),
+            revision: self.revision.load(Ordering::Relaxed),
+        })
     }
 }

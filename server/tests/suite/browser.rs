@@ -7,6 +7,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+use base64::prelude::*;
 use serde_json::{Value, json};
 
 use crate::program::{Folder, agent, wait_for};
@@ -45,18 +46,34 @@ impl Browser {
         let is_root = browser.downloads.path("").metadata().unwrap().uid() == 0;
         arguments.extend(is_root.then_some("--no-sandbox"));
         let preferences = json!({ "download.default_directory": browser.downloads.path(""), "profile.default_content_setting_values.automatic_downloads": 1 });
-        let capabilities = json!({ "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "SEVERE" } });
+        let capabilities = json!({ "acceptInsecureCerts": true, "goog:chromeOptions": { "args": arguments, "prefs": preferences }, "goog:loggingPrefs": { "browser": "SEVERE" } });
         let session = browser.post("", &json!({ "capabilities": { "alwaysMatch": capabilities } }));
         browser.session_url += &format!("/{}", session["sessionId"].as_str().unwrap());
-        browser.post("/url", &json!({ "url": url }));
+        browser.go_to(url);
         browser
     }
 
-    pub fn post(&self, path: &str, body: &Value) -> Value {
+    pub fn go_to(&self, url: &str) {
+        self.post("/url", &json!({ "url": url }));
+    }
+
+    /// Saves the window as a PNG file, if `PRACHPRINT_SCREENSHOTS` names a folder.
+    pub fn photograph(&self, name: &str) {
+        let Some(folder) = std::env::var_os("PRACHPRINT_SCREENSHOTS") else { return };
+        let mut response = agent().get(format!("{}/screenshot", self.session_url)).call().unwrap();
+        let picture =
+            BASE64_STANDARD.decode(response.body_mut().read_json::<Value>().unwrap()["value"].as_str().unwrap());
+        std::fs::write(PathBuf::from(folder).join(format!("{name}.png")), picture.unwrap()).unwrap();
+    }
+
+    fn try_post(&self, path: &str, body: &Value) -> Result<Value, Value> {
         let mut response = agent().post(format!("{}{path}", self.session_url)).send_json(body).unwrap();
-        let mut answer: Value = response.body_mut().read_json().unwrap();
-        assert!(response.status().is_success(), "{path} {body}: {}", answer["value"]["message"]);
-        answer["value"].take()
+        let value = response.body_mut().read_json::<Value>().unwrap()["value"].take();
+        if response.status().is_success() { Ok(value) } else { Err(value) }
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Value {
+        self.try_post(path, body).unwrap_or_else(|error| panic!("{path} {body}: {}", error["message"]))
     }
 
     pub fn script(&self, script: &str, arguments: &Value) -> Value {
@@ -80,18 +97,25 @@ impl Browser {
         })
     }
 
-    fn element(&self, selector: &str) -> String {
-        self.wait_for_text(selector, "");
-        let found = self.post("/element", &json!({ "using": "css selector", "value": selector }));
-        format!("/element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
+    /// Waits until there is such an element that can take it, as the page may draw it again at any time.
+    fn act_on(&self, selector: &str, action: &str, body: &Value) {
+        wait_for(&format!("{selector} to take a {action}"), || {
+            let found = self.try_post("/element", &json!({ "using": "css selector", "value": selector })).ok()?;
+            self.try_post(&format!("/element/{}/{action}", found.as_object()?.values().next()?.as_str()?), body).ok()
+        });
     }
 
     pub fn click(&self, selector: &str) {
-        self.post(&format!("{}/click", self.element(selector)), &json!({}));
+        self.act_on(selector, "click", &json!({}));
+    }
+
+    /// Clicks the button with this text.
+    pub fn press(&self, text: &str) {
+        self.click(&format!("button[value=\"{text}\"]"));
     }
 
     pub fn type_into(&self, selector: &str, text: &str) {
-        self.post(&format!("{}/value", self.element(selector)), &json!({ "text": text }));
+        self.act_on(selector, "value", &json!({ "text": text }));
     }
 
     pub fn pick_files(&self, selector: &str, paths: &[PathBuf]) {
@@ -132,6 +156,11 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            let shown =
+                self.try_post("/execute/sync", &json!({ "script": "return document.body.innerText", "args": [] }));
+            println!("the page showed: {shown:?}\n{:?}", self.try_post("/se/log", &json!({ "type": "browser" })));
+        }
         drop(agent().delete(&self.session_url).call());
         self.driver.kill().and_then(|()| self.driver.wait()).unwrap();
     }

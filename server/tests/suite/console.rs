@@ -1,5 +1,7 @@
 //! The live view, in Chromium, against the real server.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::{
@@ -76,15 +78,19 @@ fn the_demonstration_names_its_handsets_and_its_stranger_can_be_enrolled() {
     let browser = Browser::open(&server.url(""));
     browser.wait_for_text("#health", "Simulated");
     (1..=6).for_each(|number| drop(browser.wait_for_text(".card.is-known", &format!("UE{number}"))));
-    browser.wait_for_text(".card.is-unknown", "Stranger");
+    browser.wait_for_text(".card.is-unknown", "Stranger ");
+    browser.wait_for_text("#banner", "is on the air");
+    browser.photograph("console");
 
     let name = "<b>\u{96fb}\u{8a71}</b>";
     browser.type_into(".card.is-unknown input", &format!("{name}\n"));
     browser.wait_for_text(".card.is-known h3", name);
-    browser.click(".card .remove");
+    browser.click("#tab-handsets");
+    browser.click(".handsets a");
+    browser.press("Retire");
+    browser.wait_for_text("#handset", "Not enrolled");
+    browser.click("#tab-live");
     wait_for("UE1 to go", || browser.texts(".card h3").iter().all(|shown| shown != "UE1").then_some(()));
-    browser.click("#deploy");
-    browser.wait_for_text("#model", "Deployed");
     assert_eq!(
         server.get("api/status")["model"]["description"]["labels"],
         json!(["UE2", "UE3", "UE4", "UE5", "UE6", name])
@@ -109,14 +115,61 @@ fn the_keyboard_chooses_a_burst_and_a_candidate_shows_where_it_disagrees() {
     browser.wait_for_text("#comparison", "disagrees on 20");
     browser.pick_files("#pick-model", &[folder.path("all.sigmf-meta")]);
     browser.wait_for_text(".notice", "not a whole safetensors file");
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
+
+#[test]
+fn every_view_fits_any_width_and_the_waterfall_is_drawn_even_at_none() {
+    let folder = Folder::new();
+    let server = folder.serve("");
+    let browser = Browser::open(&server.url(""));
+    let run = |script: &str| browser.script(script, &json!([]));
+    let views = [
+        ("alerts", ".alert"),
+        ("handsets/1", ".stored"),
+        ("history", ".stored"),
+        ("models", ".versions"),
+        ("setup", "#cell"),
+        ("people", ".audit"),
+        ("live", ".card"),
+    ];
     for width in [3840, 360] {
         browser.post("/window/rect", &json!({ "width": width, "height": 900 }));
-        assert_eq!(
-            browser.script("return document.documentElement.scrollWidth <= innerWidth", &json!([])),
-            true,
-            "at {width}"
-        );
+        for (view, part) in views {
+            browser.go_to(&server.url(&format!("#{view}")));
+            browser.wait_for_text(part, "");
+            assert_eq!(run("return document.documentElement.scrollWidth <= innerWidth"), true, "{view} at {width}");
+        }
+        browser.photograph(&format!("width-{width}"));
     }
+    run("spectrum.style.width = spectrum.style.padding = spectrum.style.border = 0");
+    let picture = || run("return spectrum.querySelector('canvas').toDataURL()");
+    let before = picture();
+    wait_for("the waterfall to move", || (picture() != before).then_some(()));
+    assert_eq!(run("return spectrum.querySelector('canvas').clientWidth"), 0);
+    assert_eq!(browser.errors(), Vec::<Value>::new());
+}
+
+#[test]
+fn thirty_thousand_bursts_from_strangers_leave_lists_and_alerts_bounded() {
+    let folder = Folder::new();
+    folder.run("simulate --out enrol --bursts 20 --handsets 2");
+    folder.run("train enrol --out model");
+    folder.run("simulate --out strangers --fleet 9 --handsets 100 --bursts 12 --rate 7.68e6");
+    let mut server = folder.serve("--source - --rate 7.68e6 --datatype ci16_le --model model");
+    let (client, mut pipe) = (server.client(), server.child.stdin.take().unwrap());
+    let browser = Browser::open(&server.url(""));
+    let samples = folder.read("strangers.sigmf-data");
+    (0..26).for_each(|_| pipe.write_all(&samples).unwrap());
+    client.wait_for_status("them all", |status| status["bursts_stored"].as_u64() >= Some(30_000));
+    browser.wait_for_text("#totals", "not sent here");
+    browser.wait_for_text(".card", "Stranger");
+    let counts = [".bursts tbody tr", ".card"].map(|selector| browser.texts(selector).len());
+    assert!(counts[0] == 100 && counts[1] <= 50 && client.list("api/cards").len() <= 50, "{counts:?}");
+    let alerts = client.list("api/alerts");
+    let lasted_s = alerts[0]["first_s"].as_f64().unwrap() - alerts[alerts.len() - 1]["first_s"].as_f64().unwrap();
+    let strangers = alerts.iter().filter(|alert| alert["kind"] == "stranger").count();
+    assert!((5..=11 * (1 + lasted_s as usize / 60)).contains(&strangers), "{strangers} in {lasted_s} s");
     assert_eq!(browser.errors(), Vec::<Value>::new());
 }
 
@@ -125,9 +178,9 @@ fn a_dead_input_and_a_restart_are_shown() {
     let folder = Folder::new();
     let server = folder.serve("--source - --rate 20e6 --datatype ci16_le");
     let (browser, address) = (Browser::open(&server.url("")), server.address.clone());
-    browser.wait_for_text("#fault", "no signal");
+    browser.wait_for_text("#faults", "no signal");
     drop(server);
-    browser.wait_for_text("#fault", "not answering");
+    browser.wait_for_text("#no-answer", "not answering");
     folder.run("simulate --out cell --bursts 2");
     let _server = folder.serve_on(&address, "--source cell");
     browser.wait_for_text(".notice", "The server restarted");

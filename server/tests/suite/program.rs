@@ -13,7 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Only a hung test takes this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
@@ -96,19 +96,7 @@ impl Folder {
     }
 
     pub fn serve_on(&self, address: &str, arguments: &str) -> Server {
-        let mut child = self
-            .command(&format!("serve --listen {address} {arguments}"))
-            .stdin(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut lines = BufReader::new(child.stderr.take().unwrap())
-            .lines()
-            .map_while(Result::ok)
-            .inspect(|line| println!("server: {line}"));
-        let address = lines.find_map(|line| Some(line.split_once("http://")?.1.split_once('/')?.0.to_owned()));
-        thread::spawn(|| lines.for_each(drop));
-        Server { child, address: address.expect("the server did not start") }
+        Server::start(&mut self.command(&format!("serve --listen {address} {arguments}")))
     }
 }
 
@@ -116,6 +104,9 @@ impl Folder {
 pub struct Server {
     pub child: Child,
     pub address: String,
+    /// Up to the line that gives its address.
+    pub said: Vec<String>,
+    scheme: String,
 }
 
 pub fn agent() -> ureq::Agent {
@@ -123,8 +114,19 @@ pub fn agent() -> ureq::Agent {
 }
 
 impl Server {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let (mut lines, mut said) = (lines.inspect(|line| println!("server: {line}")), Vec::new());
+        let url = lines
+            .find_map(|line| Some(said.push_mut(line).strip_prefix("Listening on ")?.split_once("/ ")?.0.to_owned()));
+        thread::spawn(|| lines.for_each(drop));
+        let (scheme, address) = url.as_ref().and_then(|url| url.split_once("://")).expect("the server did not start");
+        Self { child, address: address.into(), said, scheme: scheme.into() }
+    }
+
     pub fn url(&self, path: &str) -> String {
-        format!("http://{}/{path}", self.address)
+        format!("{}://{}/{path}", self.scheme, self.address)
     }
 
     pub fn get(&self, path: &str) -> Value {

@@ -1,4 +1,4 @@
-//! Writes a SigMF recording of 16-bit samples.
+//! Writes a SigMF recording of 16-bit integers, or of floats.
 
 use std::io::Write;
 
@@ -11,6 +11,7 @@ use crate::dsp::Sample;
 pub struct Writer<W> {
     data: W,
     rate_hz: f64,
+    has_floats: bool,
     samples_written: u64,
     captures: Vec<Value>,
     annotations: Vec<Value>,
@@ -26,7 +27,12 @@ pub struct Mark<'a> {
 
 impl<W: Write> Writer<W> {
     pub fn new(data: W, rate_hz: f64) -> Self {
-        Self { data, rate_hz, samples_written: 0, captures: Vec::new(), annotations: Vec::new() }
+        Self { data, rate_hz, has_floats: false, samples_written: 0, captures: Vec::new(), annotations: Vec::new() }
+    }
+
+    /// For samples whose weakest would be coarse as integers.
+    pub fn of_floats(data: W, rate_hz: f64) -> Self {
+        Self { has_floats: true, ..Self::new(data, rate_hz) }
     }
 
     pub fn samples_written(&self) -> u64 {
@@ -45,12 +51,15 @@ impl<W: Write> Writer<W> {
         self.captures.push(capture);
     }
 
-    /// Samples beyond full scale, which is 1, clip.
+    /// Full scale is 1, beyond which integers clip.
     pub fn write(&mut self, samples: &[Sample]) -> Result<()> {
         let values = bytemuck::cast_slice::<_, f32>(samples).iter();
-        let bytes: Vec<[u8; 2]> =
-            values.map(|value| ((value * 32_768.0 + 0.5f32.copysign(*value)) as i16).to_le_bytes()).collect();
-        self.data.write_all(bytes.as_flattened())?;
+        let whole = |value: &f32| ((value * 32_768.0 + 0.5f32.copysign(*value)) as i16).to_le_bytes();
+        let bytes = match self.has_floats {
+            true => values.map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+            false => values.map(whole).collect::<Vec<_>>().into_flattened(),
+        };
+        self.data.write_all(&bytes)?;
         self.samples_written += samples.len() as u64;
         Ok(())
     }
@@ -73,7 +82,7 @@ impl<W: Write> Writer<W> {
         self.annotations.sort_by_key(|annotation| annotation["core:sample_start"].as_u64());
         let metadata = json!({
             "global": {
-                "core:datatype": "ci16_le",
+                "core:datatype": if self.has_floats { "cf32_le" } else { "ci16_le" },
                 "core:sample_rate": self.rate_hz,
                 "core:version": "1.2.0",
                 "core:description": description,

@@ -1,8 +1,8 @@
 //! What a scan leaves open or disagrees with, in words for someone who has not read the standard.
 
 use super::{
-    findings::STAND_IN_CENTRE_HZ,
     group::Group,
+    placement::STAND_IN_CENTRE_HZ,
     reading::{Reading, Rivals},
     sighting::Sighting,
 };
@@ -149,8 +149,7 @@ pub fn not_a_radio_frequency(offset_hz: f64) -> String {
 pub fn others(bursts: &[Sighting]) -> Option<String> {
     let group = Group::of_cell(bursts, None)?;
     Some(format!(
-        "{} left out, chiefly at {} kHz spacing and {:+.3} MHz from the centre. They may be another cell's, or \
-         the radio's mirror image of this one's.",
+        "{} left out, chiefly at {} kHz spacing and {:+.3} MHz from the centre. Another cell may be in range.",
         if bursts.len() == 1 { "1 other burst was".into() } else { format!("{} other bursts were", bursts.len()) },
         group.spacing.hz / 1e3,
         group.centre_hz() / 1e6

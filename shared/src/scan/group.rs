@@ -6,6 +6,8 @@ use super::{sighting::Sighting, spacing::Spacing};
 
 /// How far from its occasion's centre a burst may seem, as a share of the step between occasions.
 const LANE_TOLERANCE: f64 = 0.06;
+/// The most power that a radio's image has, against what it mirrors.
+const IMAGE_SHARE: f64 = 0.005;
 const MAX_LANES: i32 = 8;
 
 pub struct Group {
@@ -21,8 +23,9 @@ pub struct Group {
 impl Group {
     /// The strongest group; of the `preferred` spacing if any real burst has it.
     pub fn of_cell(sightings: &[Sighting], preferred: Option<Spacing>) -> Option<Self> {
+        let sightings = Vec::from_iter(sightings.iter().filter(|burst| !is_image(burst, sightings)).cloned());
         // Every sixth subcarrier of a burst at 5 kHz passes for a faint burst at 30 kHz.
-        let strongest = Self::strongest(sightings, None)?;
+        let strongest = Self::strongest(&sightings, None)?;
         let band_hz = strongest.band_hz();
         let is_real = |burst: &&Sighting| burst.spacing == strongest.spacing || !band_hz.contains(&burst.centre_hz);
         let mut group = Self::strongest(&sightings.iter().filter(is_real).cloned().collect::<Vec<_>>(), preferred)?;
@@ -43,7 +46,6 @@ impl Group {
             let fits = burst.spacing == anchor.spacing && (steps - steps.round()).abs() < LANE_TOLERANCE;
             Some(steps.round() as i32).filter(|lane| fits && lanes.contains(lane))
         };
-        // A radio's I/Q image of a burst is a burst too, but a far weaker one.
         let weight = |anchor: &Sighting, lanes: &RangeInclusive<i32>| -> f64 {
             let members = sightings.iter().filter(|burst| lane_of(anchor, burst, lanes).is_some());
             members.map(|burst| burst.snr.ln_1p()).sum()
@@ -80,6 +82,14 @@ impl Group {
         let moved = |hz: f64| hz + ((near_hz - hz) / self.spacing.hz).round() * self.spacing.hz;
         median(self.bursts.iter().map(|burst| moved(burst.centre_hz)))
     }
+}
+
+/// A radio's I/Q image of a burst is a sound burst too, and could pass for an occasion beside the real one.
+fn is_image(burst: &Sighting, all: &[Sighting]) -> bool {
+    let lane_hz = burst.spacing.lane_hz();
+    let mirrors = |other: &Sighting| (other.centre_hz + burst.centre_hz).abs() < LANE_TOLERANCE * lane_hz;
+    4.0 * burst.centre_hz.abs() > lane_hz
+        && all.iter().any(|other| mirrors(other) && burst.power < IMAGE_SHARE * other.power)
 }
 
 /// The middle one of some values.

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! push:      input -> bands -> a gate for each spacing -> sieve: the best candidates
-//! findings:  candidate -> sighting -> group -> format, numbering -> reading -> Findings
+//! findings:  candidate -> sighting -> group -> format, numbering -> reading -> placement -> Findings
 //! ```
 
 mod bands;
@@ -12,11 +12,13 @@ mod format;
 mod gate;
 mod group;
 mod numbering;
+mod placement;
 mod reading;
 mod sieve;
 mod sighting;
 mod spacing;
 mod tones;
+mod zones;
 
 use anyhow::{Result, ensure};
 pub use findings::Findings;

@@ -3,10 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{group::Group, sighting::Sighting};
-use crate::standard::{
-    Format, PREAMBLES_PER_CELL, RestrictedSet, cyclic_shifts, inverse_root, physical_root, shift_step,
-};
+use super::{group::Group, sighting::Sighting, zones::Zone};
+use crate::standard::{Format, PREAMBLES_PER_CELL, RestrictedSet, inverse_root, physical_root};
 
 /// The share of bursts that may be another cell's, or badly measured.
 const STRAY_SHARE: f64 = 0.02;
@@ -126,42 +124,24 @@ pub fn weigh(group: &Group, formats: &[Format]) -> Vec<Numbering> {
     let (length, clues, slips) = (group.spacing.length(), Clue::of_group(group, formats), likely_slips(group));
     let logical: BTreeMap<usize, usize> = (0..length - 1).map(|index| (physical_root(length, index), index)).collect();
     let mut numberings = Vec::new();
-    for set in [RestrictedSet::Unrestricted, RestrictedSet::TypeA, RestrictedSet::TypeB] {
-        for (zone, step) in (0..).map_while(|zone| Some((zone, shift_step(formats[0], set, zone)?))) {
-            let shifts: Vec<Vec<usize>> =
-                (0..length - 1).map(|index| cyclic_shifts(length, physical_root(length, index), step, set)).collect();
-            let Some(ends) = (0..length - 1).map(|first| last_root(&shifts, first)).collect::<Option<Vec<_>>>() else {
-                continue;
-            };
-            for swapped in [false, true] {
-                let mut on_root: Vec<Vec<&Clue>> = vec![Vec::new(); length - 1];
-                for clue in &clues {
-                    on_root[logical[&if swapped { length - clue.root } else { clue.root }]].push(clue);
-                }
-                for &(slip, band_evidence) in &slips {
-                    let of_root = |index: usize, count: usize| -> f64 {
-                        let (clues, shifts) = (&on_root[index % (length - 1)], &shifts[index % (length - 1)]);
-                        let used = &shifts[..count.min(shifts.len())];
-                        clues.iter().map(|clue| clue.evidence(length, used, slip, swapped)).sum()
-                    };
-                    let by_index = over_indices(&ends, of_root).map(|evidence| evidence + band_evidence).collect();
-                    numberings.push(Numbering { set, zone, swapped, slip, by_index });
-                }
+    for &Zone { set, zone, ref shifts, ref ends } in Zone::all(formats[0]) {
+        for swapped in [false, true] {
+            let mut on_root: Vec<Vec<&Clue>> = vec![Vec::new(); length - 1];
+            for clue in &clues {
+                on_root[logical[&if swapped { length - clue.root } else { clue.root }]].push(clue);
+            }
+            for &(slip, band_evidence) in &slips {
+                let of_root = |index: usize, count: usize| -> f64 {
+                    let (clues, shifts) = (&on_root[index % (length - 1)], &shifts[index % (length - 1)]);
+                    let used = &shifts[..count.min(shifts.len())];
+                    clues.iter().map(|clue| clue.evidence(length, used, slip, swapped)).sum()
+                };
+                let by_index = over_indices(ends, of_root).map(|evidence| evidence + band_evidence).collect();
+                numberings.push(Numbering { set, zone, swapped, slip, by_index });
             }
         }
     }
     numberings
-}
-
-/// The index, not wrapped, of the root that completes the preambles begun at `first`, and how many of its shifts do.
-fn last_root(shifts: &[Vec<usize>], first: usize) -> Option<(usize, usize)> {
-    let mut wanted = PREAMBLES_PER_CELL;
-    (first..first + shifts.len()).find_map(|index| {
-        let offered = shifts[index % shifts.len()].len();
-        let last = (offered >= wanted).then_some((index, wanted));
-        wanted = wanted.saturating_sub(offered);
-        last
-    })
 }
 
 /// For each first root, the sum of `of_root` over its cell's roots, each with the number of shifts in use.

@@ -1,26 +1,42 @@
 //! Takes a cell's bursts in order, and gives each its verdict. The server and the browser run this same code.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::{Card, Heard, Judgement, Reason, Verdict, Who, reception_fault, roster::Roster};
-use crate::{burst::Burst, cell::Cell, features::Extractor, model::Model};
+use crate::{
+    burst::Burst,
+    cell::Cell,
+    features::{Extractor, Features},
+    model::{Model, Scores},
+};
+
+/// What one burst says by itself. It is most of the work, and bursts can be assessed side by side.
+pub struct Assessment {
+    pub judgement: Judgement,
+    scored: Option<(Features, Scores)>,
+}
 
 pub struct Ruling {
     /// Rests on this burst alone.
     pub judgement: Judgement,
     /// The card that the burst went to, if it was received well enough to go to one.
     pub who: Option<Who>,
+    /// Whether that card is a stranger's, with enough evidence.
+    pub is_confirmed_stranger: bool,
 }
 
 pub struct Judge {
     extractor: Extractor,
-    model: Option<Model>,
+    model: Option<Arc<Model>>,
     roster: Roster,
 }
 
 impl Judge {
     /// Refuses a model that does not fit the cell.
-    pub fn new(cell: &Cell, model: Model) -> Result<Self> {
+    pub fn new(cell: &Cell, model: impl Into<Arc<Model>>) -> Result<Self> {
+        let model = model.into();
         model.description.check_fits(cell)?;
         Ok(Self { model: Some(model), ..Self::without_model(cell) })
     }
@@ -35,43 +51,56 @@ impl Judge {
     }
 
     pub fn model(&self) -> Option<&Model> {
-        self.model.as_ref()
+        self.model.as_deref()
     }
 
     pub fn cards(&self) -> Vec<Card> {
-        self.model.as_ref().map_or_else(Vec::new, |model| self.roster.cards(&model.description.labels))
+        self.model().map_or_else(Vec::new, |model| self.roster.cards(&model.description.labels))
+    }
+
+    /// The highest number that a stranger has had. New ones get higher numbers.
+    pub fn last_stranger(&mut self) -> &mut u32 {
+        &mut self.roster.strangers.last_id
+    }
+
+    pub fn assess(&self, burst: &Burst) -> Result<Assessment> {
+        let Some(model) = &self.model else {
+            let judgement = Judgement::new(reception_fault(&burst.detection, None), None);
+            return Ok(Assessment { judgement, scored: None });
+        };
+        let features = self.extractor.features(model.description.method.features(), burst);
+        let (judgement, scores) = model.judge(&burst.detection, &features)?;
+        Ok(Assessment { judgement, scored: scores.map(|scores| (features, scores)) })
     }
 
     /// The verdict on one burst, leaving the cards as they are.
     pub fn judgement(&self, burst: &Burst) -> Result<Judgement> {
-        let Some(model) = &self.model else { return Ok(Judgement::new(reception_fault(&burst.detection, None), None)) };
-        let features = self.extractor.features(model.description.method.features(), burst);
-        Ok(model.judge(&burst.detection, &features)?.0)
+        Ok(self.assess(burst)?.judgement)
     }
 
     pub fn rule(&mut self, burst: &Burst, heard: Heard) -> Result<Ruling> {
-        let Some(model) = &self.model else { return Ok(Ruling { judgement: self.judgement(burst)?, who: None }) };
-        let features = self.extractor.features(model.description.method.features(), burst);
-        let (judgement, scores) = model.judge(&burst.detection, &features)?;
-        let (labels, roster) = (&model.description.labels, &mut self.roster);
-        let who = match (judgement.verdict, judgement.reason, scores, model.gallery().zip(model.novelty_threshold())) {
-            (Verdict::Unknown, _, Some(scores), Some((gallery, threshold))) => {
+        self.enter(self.assess(burst)?, heard, None)
+    }
+
+    /// Puts a burst on its card. One that an earlier judge gave to a `stranger` is that stranger's, if it is unknown.
+    pub fn enter(&mut self, assessment: Assessment, heard: Heard, stranger: Option<u32>) -> Result<Ruling> {
+        let mut ruling = Ruling { judgement: assessment.judgement, who: None, is_confirmed_stranger: false };
+        let Some((model, (features, scores))) = self.model.as_ref().zip(assessment.scored) else { return Ok(ruling) };
+        let roster = &mut self.roster;
+        match (ruling.judgement.verdict, ruling.judgement.reason, model.gallery().zip(model.novelty_threshold())) {
+            (Verdict::Unknown, _, Some((gallery, threshold))) => {
                 let probe = gallery.probe(features.fingerprint()?);
-                let group = roster.strangers.unknown(
-                    gallery,
-                    &probe,
-                    scores.closest(),
-                    threshold,
-                    scores.novelty - threshold,
-                )?;
-                Some(roster.add_stranger(group, heard))
+                let group = roster.strangers.unknown(gallery, &probe, &scores, threshold, stranger)?;
+                ruling.is_confirmed_stranger = group.is_confirmed();
+                let number = group.id;
+                ruling.who = Some(roster.add_stranger(number, heard));
             }
-            (_, None | Some(Reason::Ambiguous), Some(scores), _) => {
+            (_, None | Some(Reason::Ambiguous), _) => {
                 roster.strangers.known(scores.closest(), model.description.false_alarm_rate);
-                Some(roster.add_enrolled(labels, &scores, heard))
+                ruling.who = Some(roster.add_enrolled(&model.description.labels, &scores, heard));
             }
-            _ => None,
-        };
-        Ok(Ruling { judgement, who })
+            _ => {}
+        }
+        Ok(ruling)
     }
 }

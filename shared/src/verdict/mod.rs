@@ -8,7 +8,7 @@ mod strangers;
 
 use std::fmt;
 
-pub use judge::{Judge, Ruling};
+pub use judge::{Assessment, Judge, Ruling};
 pub use reason::{Reason, reception_fault};
 pub use roster::{Card, Heard, Who};
 use serde::{Deserialize, Serialize};

@@ -6,7 +6,10 @@
 use anyhow::Result;
 use nalgebra::DMatrix;
 
-use crate::model::gallery::{Gallery, Probe, Tally, Template};
+use crate::model::{
+    Scores,
+    gallery::{Gallery, Probe, Tally, Template},
+};
 
 const MOST_GROUPS: usize = 48;
 /// A template is as good as it needs to be after this many bursts.
@@ -16,7 +19,7 @@ const JOINING_MARGIN: f32 = 1.0;
 /// In nats: what a burst at the threshold adds, the most that any adds, and what confirms a stranger.
 const LEAST_GAIN: f32 = 2.5;
 const MOST_GAIN: f32 = 6.0;
-const ENOUGH: f32 = 15.0;
+const ENOUGH: f32 = 24.0;
 /// Known bursts outweigh false alarms that come this many times as often as they should.
 const FALSE_ALARM_HEADROOM: f32 = 10.0;
 
@@ -46,40 +49,43 @@ impl Group {
 pub struct Strangers {
     pub groups: Vec<Group>,
     bursts: u64,
-    groups_made: u32,
+    pub last_id: u32,
 }
 
 impl Strangers {
-    /// Takes an unknown burst, whose novelty is `excess` over `threshold`, and gives its group.
+    /// Takes an unknown burst, and gives its group: the one it is `known_as`, or else the one that it fits.
     pub fn unknown(
         &mut self,
         gallery: &Gallery,
         probe: &Probe,
-        closest: usize,
+        scores: &Scores,
         threshold: f32,
-        excess: f32,
-    ) -> Result<u32> {
+        known_as: Option<u32>,
+    ) -> Result<&Group> {
         self.bursts += 1;
-        let now = self.bursts;
-        let others: Vec<_> = self.groups.iter().map(|group| (&group.template, &group.uncertainty)).collect();
-        let joined = probe.belongs_to(&others, threshold + JOINING_MARGIN.min(excess))?;
+        let (now, excess) = (self.bursts, scores.novelty - threshold);
+        let candidates = self.groups.iter().enumerate().filter(|(_, group)| known_as.is_none_or(|id| id == group.id));
+        let (places, others): (Vec<usize>, Vec<_>) =
+            candidates.map(|(place, group)| (place, (&group.template, &group.uncertainty))).unzip();
+        let limit = if known_as.is_some() { f32::MAX } else { threshold + JOINING_MARGIN.min(excess) };
+        let joined = probe.belongs_to(&others, limit)?;
         let group = match joined {
             Some((index, shift)) => {
-                let group = &mut self.groups[index];
+                let group = &mut self.groups[places[index]];
                 if group.template.bursts < MOST_IN_TEMPLATE {
                     (group.template, group.uncertainty) = probe.add_to(&mut group.tally, shift);
                 }
                 group
             }
-            None => self.found(gallery, probe),
+            None => self.found(gallery, probe, known_as),
         };
-        group.closest = closest;
+        group.closest = scores.closest();
         group.evidence = (group.evidence + (LEAST_GAIN + excess).min(MOST_GAIN)).min(2.0 * ENOUGH);
         group.last_used = now;
-        Ok(group.id)
+        Ok(group)
     }
 
-    fn found(&mut self, gallery: &Gallery, probe: &Probe) -> &mut Group {
+    fn found(&mut self, gallery: &Gallery, probe: &Probe, known_as: Option<u32>) -> &mut Group {
         // Confirmed strangers go last, but leave room for a new one to gather its evidence.
         let crowded = self.groups.iter().filter(|group| group.is_confirmed()).count() > 3 * MOST_GROUPS / 4;
         let oldest = (0..self.groups.len())
@@ -89,16 +95,9 @@ impl Strangers {
         }
         let mut tally = gallery.empty_tally();
         let (template, uncertainty) = probe.add_to(&mut tally, 0);
-        self.groups_made += 1;
-        self.groups.push_mut(Group {
-            id: self.groups_made,
-            closest: 0,
-            evidence: 0.0,
-            last_used: 0,
-            tally,
-            template,
-            uncertainty,
-        })
+        let id = known_as.unwrap_or(self.last_id + 1);
+        self.last_id = self.last_id.max(id);
+        self.groups.push_mut(Group { id, closest: 0, evidence: 0.0, last_used: 0, tally, template, uncertainty })
     }
 
     /// Takes a burst that was known as `handset`'s.

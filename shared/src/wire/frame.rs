@@ -17,7 +17,7 @@ pub enum Frame {
     /// Always first.
     Hello(Hello),
     Burst(StreamedBurst),
-    /// Bursts that this viewer will not get: it fell too far behind, or they have left the store.
+    /// Bursts that this viewer will not get: it fell too far behind, or their samples were not kept.
     Skipped {
         count: u64,
     },
@@ -26,7 +26,7 @@ pub enum Frame {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hello {
     pub version: u32,
-    /// Differs for each start of the server.
+    /// Differs for each start of the server, and each change of cell.
     pub run: String,
     pub cell: Cell,
     pub clip_rate_hz: f64,
@@ -36,7 +36,7 @@ pub struct Hello {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StreamedBurst {
     pub id: u64,
-    /// Seconds since 1970: the recording's time if it has one, or else when the burst arrived.
+    /// Seconds since 1970: the recording's time if it has one, or else by the server's clock.
     pub time_s: f64,
     /// What the recording's annotation says. It plays no part in a verdict.
     pub label: Option<String>,

@@ -156,6 +156,15 @@ fn swapped_i_and_q_are_told_and_undone() {
 }
 
 #[test]
+fn the_radios_mirror_image_is_no_second_occasion() {
+    let cell = Cell::reference();
+    let sitting = Sitting::new(air_at(&cell, 20e6, -cell.fdm_spacing_hz()), fleet(1, 4), 15, 1);
+    let mut runs = runs(&Sitting { snr_db: 60.0, ..sitting.clone() });
+    runs.iter_mut().flatten().for_each(|sample| *sample += sample.conj() * 0.03);
+    assert_eq!(cell_near(&scan(sitting.air.tuning, None, &runs), 3_602_251_200.0, 200.0), Settings::reference());
+}
+
+#[test]
 fn a_given_cell_is_kept_and_checked() {
     let sitting = Sitting::new(air_at(&Cell::reference(), 20e6, -5e6), fleet(1, 4), 10, 1);
     let (tuning, runs) = (sitting.air.tuning, runs(&sitting));

@@ -52,7 +52,7 @@ pub fn Inputs(state: State) -> impl IntoView {
                 <div class="controls">
                     <FileButton id=id text="Add files\u{2026}" multiple=true on_files=move |files| state.add_files(files, for_testing) />
                     <button id=format!("{id}-simulate") on:click=simulate>"Simulate"</button>
-                    <button id=format!("{id}-store") hidden=move || state.common.server.is_absent.get() on:click=move |_| add(Origin::Store)>"From the server's store"</button>
+                    <button id=format!("{id}-store") hidden=move || state.common.server.is_absent() on:click=move |_| add(Origin::Store)>"From the server's store"</button>
                 </div>
             </div>
         }

@@ -80,12 +80,12 @@ fn Downloads(state: State) -> impl IntoView {
         let (name, file) = (file.name(), StoredValue::new_local(file));
         let compare = move |_| {
             state.common.candidate.set(Some(file.get_value()));
-            state.common.tab.set(Tab::Live);
+            Tab::Live.open();
         };
         view! {
             <span class="trained">
                 <button on:click=move |_| download(&file.get_value())>{name}</button>
-                <button hidden=move || state.common.server.is_absent.get() title="Run it on the live stream, beside the deployed model" on:click=compare>"Try live"</button>
+                <button hidden=move || state.common.server.is_absent() title="Run it on the live stream, beside the deployed model" on:click=compare>"Try live"</button>
             </span>
         }
     };

@@ -1,15 +1,12 @@
 //! The latest bursts, and where a candidate model disagrees.
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use prachprint_shared::{
-    time,
-    verdict::{Judgement, Verdict, Who},
-};
+use prachprint_shared::time;
 
 use super::state::State;
 use crate::{
     messages::live::{Request, Row},
-    page::widgets::verdict_mark,
+    page::widgets::{said, tc_rnti_text},
 };
 
 #[component]
@@ -33,7 +30,10 @@ pub fn Bursts(state: State) -> impl IntoView {
         let totals = state.totals.get();
         let ([known, unknown, unsure], all) = (totals.verdicts, totals.verdicts.iter().sum::<u64>());
         let skipped = if totals.skipped > 0 {
-            format!(" {} skipped, as this page fell behind.", totals.skipped)
+            format!(
+                " {} not sent here, in a flood or while this page was behind; the history has their verdicts.",
+                totals.skipped
+            )
         } else {
             String::new()
         };
@@ -62,6 +62,7 @@ pub fn Bursts(state: State) -> impl IntoView {
                     <thead><tr>
                         <th>"Time, UTC"</th><th class="number" title="Preamble">"Pre."</th><th class="number">"Offset, Hz"</th><th class="number">"SNR, dB"</th>
                         <th>"Verdict"</th><th hidden=move || !is_comparing()>"Candidate"</th>
+                        <th>{move || state.record.with(|record| !record.tc_rntis.is_empty()).then_some("TC-RNTI")}</th>
                     </tr></thead>
                     <tbody><For each=move || shown().get() key=|row| (row.id, row.judgement.novelty.map(f32::to_bits), row.candidate.is_some()) children=move |row| line(state, row) /></tbody>
                 </table>
@@ -73,7 +74,9 @@ pub fn Bursts(state: State) -> impl IntoView {
 fn line(state: State, row: Row) -> impl IntoView {
     let is_disputed = row.is_disputed();
     let Row { id, time_s, label, detection, judgement, who, candidate } = row;
-    let clock: String = time::rfc3339(time_s).chars().skip(11).take(12).collect();
+    let clock: String = time::readable(time_s).chars().skip(11).collect();
+    let number = Memo::new(move |_| state.record.with(|record| record.number_of(who.as_ref())));
+    let tc_rnti = move || state.record.with(|record| record.tc_rntis.get(&id).copied().map(tc_rnti_text));
     let is_chosen = Memo::new(move |_| state.chosen.get() == Some(id));
     let element = NodeRef::<leptos::html::Tr>::new();
     Effect::new(move || {
@@ -89,17 +92,9 @@ fn line(state: State, row: Row) -> impl IntoView {
             <td class="number">{detection.preamble}</td>
             <td class="number">{format!("{:.0}", detection.cfo_hz)}</td>
             <td class="number">{format!("{:.1}", detection.snr_db)}</td>
-            <td>{said(judgement, who)}</td>
+            <td>{move || said(judgement.clone(), number.get())}</td>
             {candidate.map(|candidate| view! { <td>{is_disputed.then_some("\u{2260} ")}{said(candidate, None)}</td> })}
+            <td>{tc_rnti}</td>
         </tr>
     }
-}
-
-fn said(judgement: Judgement, who: Option<Who>) -> impl IntoView {
-    let detail = match judgement.verdict {
-        Verdict::Known => judgement.closest,
-        Verdict::Unknown => who.map(|who| who.to_string()),
-        Verdict::Unsure => judgement.reason.map(|reason| reason.to_string()),
-    };
-    view! { {verdict_mark(judgement.verdict)}" "<bdi>{detail}</bdi> }
 }

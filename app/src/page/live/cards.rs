@@ -2,17 +2,14 @@
 
 use leptos::prelude::*;
 use prachprint_shared::{
-    time,
     verdict::{Card, Who},
+    wire::Role,
 };
 
-use super::{
-    model::{NameForm, can_enrol},
-    state::State,
-};
-use crate::{
-    messages::live::{Enrolment, Request},
-    page::widgets::{confidence_text, verdict_mark},
+use super::state::State;
+use crate::page::{
+    handsets::stranger_form,
+    widgets::{ago, confidence_text, verdict_mark},
 };
 
 #[component]
@@ -22,13 +19,14 @@ pub fn Cards(state: State) -> impl IntoView {
     view! {
         <ul class="cards"><For each=move || everyone.get() key=Who::clone children=move |who| card(state, who) /></ul>
         <Show when=move || state.model.with(Option::is_none)>
-            <p class="muted">"No handset is enrolled, so every verdict is unsure. Enrol one, or use a model from "<code>"prachprint train"</code>"."</p>
+            <p class="muted">"No handset is enrolled, so every verdict is unsure. First "<a href="#setup">"load the gNB's file"</a>", then enrol each phone here."</p>
         </Show>
     }
 }
 
 fn card(state: State, who: Who) -> impl IntoView {
-    let (name, found, pictured) = (who.to_string(), who.clone(), who.clone());
+    let (numbered, found, pictured) = (who.clone(), who.clone(), who.clone());
+    let number = Memo::new(move |_| state.record.with(|record| record.number_of(Some(&numbered))));
     let card = Memo::new(move |_| state.cards.with(|cards| cards.iter().find(|card| card.who == found).cloned()));
     let thumbnail =
         Memo::new(move |_| state.thumbnails.with(|thumbnails| thumbnails.get(&pictured).cloned().unwrap_or_default()));
@@ -46,34 +44,26 @@ fn card(state: State, who: Who) -> impl IntoView {
     let heard = move || {
         // The status comes every second, which keeps this current.
         state.common.server.status.track();
-        last().map(|last| ago(last.time_s))
+        last().map(|last| format!("heard {}", ago(last.time_s)))
     };
-    let action = match who {
-        Who::Stranger(group) => view! { <NameForm state bursts=Enrolment::Stranger(group) /> }.into_any(),
-        Who::Handset(name) => {
-            let label = format!("Remove {name} from the model");
-            let remove = move |_| state.send(Request::Remove { name: name.clone() }, &[]);
-            view! { <button class="remove" title=label.clone() aria-label=label hidden=move || !can_enrol(state) on:click=remove>"\u{d7}"</button> }.into_any()
-        }
-    };
+    let can_enrol = move || state.common.server.lets(Role::Operator) && state.own_model.with(Option::is_none);
+    let enrol = matches!(who, Who::Stranger(_)).then(|| {
+        view! { <div hidden=move || !can_enrol()>{stranger_form(state.common.server, move || number.get_untracked())}</div> }
+    });
+    let name = Memo::new(move |_| match &who {
+        Who::Handset(name) => name.clone(),
+        Who::Stranger(_) => number.get().map_or("Stranger".into(), |number| Who::Stranger(number).to_string()),
+    });
     view! {
         <li class=move || format!("card is-{}", verdict().map_or("quiet".into(), |verdict| verdict.to_string()))>
-            <button class="thumbnail" aria-label=format!("Inspect the last burst of {name}") disabled=move || last().is_none()
+            <button class="thumbnail" aria-label=move || format!("Inspect the last burst of {}", name.get()) disabled=move || last().is_none()
                 on:click=move |_| last().into_iter().for_each(|last| state.choose(last.burst_id)) inner_html=thumbnail></button>
             <div>
-                <h3 dir="auto" title=name.clone()>{name.clone()}</h3>
+                <h3 dir="auto" title=name>{name}</h3>
                 {move || card.get().map(summary)}
                 <p class="muted">{heard}</p>
-                {action}
+                {enrol}
             </div>
         </li>
-    }
-}
-
-fn ago(time_s: f64) -> String {
-    match time::now_s() - time_s {
-        seconds @ -5.0..90.0 => format!("heard {:.0} s ago", seconds.max(0.0)),
-        seconds @ 90.0..5400.0 => format!("heard {:.0} min ago", seconds / 60.0),
-        _ => format!("{} UTC", time::rfc3339(time_s).chars().take(16).collect::<String>().replace('T', " ")),
     }
 }

@@ -9,13 +9,14 @@ use prachprint_shared::{
 };
 use web_sys::File;
 
+use super::record::Record;
 use crate::{
     http,
     messages::{
         self, Inspection, file_of,
         live::{MOST_ROWS, News, Reply, Request, Row, Totals},
     },
-    page::{Common, browser::download, link::Link, widgets::Notices},
+    page::{Common, browser::download, link::Link},
 };
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub struct State {
     link: StoredValue<Option<Link>, LocalStorage>,
     /// `None` until the server's answer has come; then its model, if it has one.
     deployed: RwSignal<Option<Option<File>>, LocalStorage>,
-    /// A model that the user picked or edited, which this page uses instead.
+    /// A model that the user picked, which this page uses instead.
     pub own_model: RwSignal<Option<File>, LocalStorage>,
     pub model: RwSignal<Option<Description>>,
     pub is_connected: RwSignal<bool>,
@@ -37,7 +38,7 @@ pub struct State {
     /// The burst that the user chose; without one, the inspector follows the newest.
     pub chosen: RwSignal<Option<u64>>,
     pub inspection: RwSignal<Option<Inspection>>,
-    pub notices: Notices,
+    pub(super) record: RwSignal<Record>,
 }
 
 impl State {
@@ -56,15 +57,23 @@ impl State {
             totals: RwSignal::default(),
             chosen: RwSignal::default(),
             inspection: RwSignal::default(),
-            notices: Notices::new(),
+            record: RwSignal::default(),
         };
         state.link.set_value(Some(Link::spawn(move |reply, files| state.receive(reply, files))));
-        let deployment = common.server.part(|status| status.model.as_ref().map(|model| (status.run.clone(), model.id)));
+        // Renaming or forgetting a handset changes a version's labels.
+        let deployment = common.server.part(|status| Some((status.run.clone(), status.model.clone()?)));
         Effect::new(move || {
-            let is_deployed = deployment.get().flatten().is_some();
+            let wanted = deployment.get().flatten();
             spawn_local(async move {
-                let bytes = if is_deployed { state.shown_if_failed(http::get("api/model").await) } else { None };
-                state.deployed.set(Some(bytes.map(|bytes| file_of("deployed.safetensors", &bytes))));
+                let fetched = match &wanted {
+                    Some((_, model)) => Some(http::get(&format!("api/models/{}", model.id)).await),
+                    None => None,
+                };
+                if deployment.get_untracked().flatten() == wanted {
+                    let bytes =
+                        fetched.and_then(|bytes| bytes.map_err(|error| state.notify(format!("{error:#}"))).ok());
+                    state.deployed.set(Some(bytes.map(|bytes| file_of("deployed.safetensors", &bytes))));
+                }
             });
         });
         Effect::new(move || {
@@ -76,7 +85,7 @@ impl State {
     }
 
     /// The file in use, once it is known whether there is one.
-    pub fn model_file(self) -> Option<Option<File>> {
+    fn model_file(self) -> Option<Option<File>> {
         self.own_model.get().map(Some).or_else(|| self.deployed.get())
     }
 
@@ -93,29 +102,33 @@ impl State {
     /// Has the server judge with the page's own model from now on.
     pub fn deploy(self) {
         let Some(file) = self.own_model.get_untracked() else { return };
+        self.common.server.ask_then("PUT", "api/model", file.into(), move |_| self.own_model.set(None));
+    }
+
+    pub(super) fn renew_record(self) {
+        let (before, rows, cards) =
+            (self.record.get_untracked(), self.rows.get_untracked(), self.cards.get_untracked());
         spawn_local(async move {
-            if self.shown_if_failed(http::put("api/model", &file).await).is_some() {
-                self.deployed.set(Some(Some(file)));
-                self.own_model.set(None);
-            }
+            let renewed = before.clone().renewed(rows, cards).await;
+            // The groups are numbered afresh if the stream has begun again meanwhile.
+            renewed
+                .filter(|_| self.record.with_untracked(|now| *now == before))
+                .into_iter()
+                .for_each(|record| self.record.set(record));
         });
     }
 
-    fn shown_if_failed<T>(self, result: anyhow::Result<T>) -> Option<T> {
-        result.map_err(|error| self.notices.add(format!("{error:#}"))).ok()
+    fn notify(self, text: String) {
+        self.common.server.notices.add(text);
     }
 
-    fn receive(self, reply: messages::Reply, mut files: Vec<File>) {
+    fn receive(self, reply: messages::Reply, files: Vec<File>) {
         match reply {
-            messages::Reply::Failed(text) | messages::Reply::Live(Reply::Notice(text)) => self.notices.add(text),
+            messages::Reply::Failed(text) | messages::Reply::Live(Reply::Notice(text)) => self.notify(text),
             messages::Reply::Inspection(inspection) => self.inspection.set(Some(inspection)),
             messages::Reply::Live(Reply::Connected(is_connected)) => self.is_connected.set(is_connected),
             messages::Reply::Live(Reply::News(update)) => self.apply(update),
             messages::Reply::Live(Reply::Exported) => files.iter().for_each(download),
-            messages::Reply::Live(Reply::Edited { notes }) => {
-                notes.into_iter().for_each(|note| self.notices.add(note));
-                self.own_model.set(files.pop());
-            }
             messages::Reply::Live(Reply::Restarted { model }) => {
                 self.model.set(model.map(|model| *model));
                 [self.rows, self.disagreements].iter().for_each(|rows| rows.update(VecDeque::clear));
@@ -123,6 +136,7 @@ impl State {
                 self.totals.set(Totals::default());
                 self.chosen.set(None);
                 self.inspection.set(None);
+                self.record.set(Record::default());
             }
             messages::Reply::Ready | messages::Reply::Lab(_) => {}
         }

@@ -1,58 +1,41 @@
-//! How things stand: the input, the handsets, and counters.
+//! How things stand.
 
-use axum::Json;
+use axum::{Extension, Json, extract::Query, http::header, response::IntoResponse};
 use prachprint_shared::{
-    verdict::{Card, Verdict},
-    wire::{InputState, Status},
+    verdict::Card,
+    wire::{SpectrumRow, Status},
 };
+use serde::Deserialize;
 
-use super::{ApiError, Shared, blocking};
+use super::{Answer, Shared, access::Who, answer, routes::Description};
 
-/// The cell, the input's health and the deployed model.
-#[utoipa::path(get, path = "/api/status", responses((status = OK, description = "The present state", body = Status)))]
-pub async fn status(state: Shared) -> Result<Json<Status>, ApiError> {
-    blocking(&state, |state| Ok(Json(state.status()))).await
+/// The cell, the input's health, the radio, the deployed model, and who you are.
+#[utoipa::path(get, path = "/api/status", responses((status = OK, body = Status)))]
+pub async fn status(state: Shared, caller: Who) -> Answer<Status> {
+    answer(&state, move |state| state.status(caller.identity())).await
 }
 
-/// A card for each enrolled handset and each stranger, from the bursts since the model was deployed.
-#[utoipa::path(get, path = "/api/handsets", responses((status = OK, description = "Strangers first", body = Vec<Card>)))]
-pub async fn handsets(state: Shared) -> Result<Json<Vec<Card>>, ApiError> {
-    blocking(&state, |state| Ok(Json(state.bench().judge.cards()))).await
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Rows {
+    /// Only rows with a higher number.
+    after: Option<u64>,
 }
 
-/// Counters for Prometheus.
-#[utoipa::path(get, path = "/metrics", responses((status = OK, description = "Prometheus's text format", body = String)))]
-pub async fn metrics(state: Shared) -> Result<String, ApiError> {
-    blocking(&state, |state| {
-        let Status { input, bursts_stored, .. } = state.status();
-        let bench = state.bench();
-        let strangers = bench.judge.cards().iter().filter(|card| card.verdict == Some(Verdict::Unknown)).count();
-        let head = |name: &str, help: &str| {
-            format!(
-                "# HELP prachprint_{name} {help}\n# TYPE prachprint_{name} {}\n",
-                if name.ends_with("_total") { "counter" } else { "gauge" }
-            )
-        };
-        let plain = [
-            ("samples_total", "Samples received.", input.samples),
-            ("bursts_total", "Bursts found.", input.bursts),
-            ("bursts_stored", "Bursts in the store.", bursts_stored),
-            ("strangers", "Strangers with enough evidence.", strangers as u64),
-            ("input_fault", "1 while the cell is not being heard.", u64::from(input.state == InputState::Fault)),
-            ("input_simulated", "1 if the input is simulated.", input.simulated.into()),
-        ];
-        let mut text: String = plain
-            .iter()
-            .map(|(name, help, value)| format!("{}prachprint_{name} {value}\n", head(name, help)))
-            .collect();
-        text += &head("verdicts_total", "Bursts by verdict.");
-        for verdict in [Verdict::Known, Verdict::Unknown, Verdict::Unsure] {
-            text += &format!(
-                "prachprint_verdicts_total{{verdict=\"{verdict}\"}} {}\n",
-                bench.verdict_counts[verdict as usize]
-            );
-        }
-        Ok(text)
-    })
-    .await
+/// The waterfall's last 15 seconds, oldest first.
+#[utoipa::path(get, path = "/api/spectrum", params(Rows), responses((status = OK, body = Vec<SpectrumRow>)))]
+pub async fn spectrum(state: Shared, Query(rows): Query<Rows>) -> Json<Vec<SpectrumRow>> {
+    Json(state.monitor.rows_after(rows.after.unwrap_or(0)))
+}
+
+/// A card for each stranger, then each enrolled handset, from the bursts since the model was deployed.
+#[utoipa::path(get, path = "/api/cards", responses((status = OK, body = Vec<Card>)))]
+pub async fn cards(state: Shared) -> Answer<Vec<Card>> {
+    answer(&state, |state| Ok(state.bench.lock().judge.cards())).await
+}
+
+/// This description.
+#[utoipa::path(get, path = "/api/openapi.json", responses((status = OK, body = Object)))]
+pub async fn description(Extension(Description(json)): Extension<Description>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], json)
 }

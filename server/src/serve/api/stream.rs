@@ -1,13 +1,13 @@
-//! Each burst's samples, over a WebSocket. Every viewer reads the store at its own pace, so none delays another.
+//! Each burst's samples, over a WebSocket. Every viewer reads at its own pace, so none delays another.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use axum::{
     extract::{
         Query,
-        rejection::QueryRejection,
         ws::{Message, WebSocket, WebSocketUpgrade},
     },
+    http::StatusCode,
     response::Response,
 };
 use prachprint_shared::{
@@ -15,82 +15,115 @@ use prachprint_shared::{
     wire::{Frame, Hello, STREAM_VERSION},
 };
 use serde::Deserialize;
+use tokio::{sync::Semaphore, time::timeout};
 
-use super::{ApiError, Shared, blocking};
-use crate::serve::state::State;
+use super::{ApiError, Shared, access::Who, blocking};
+use crate::serve::{
+    feed::Framed,
+    state::State,
+    store::{
+        clips::{self, Which},
+        runs::Run,
+    },
+};
 
-/// A new viewer of a live input starts this many bursts back.
-const RECENT: u64 = 500;
-/// A viewer of a live input that falls further behind than this skips ahead.
-const MOST_BEHIND: u64 = 5000;
 const BATCH: usize = 32;
 const MOST_IN_WINDOW: usize = 4096;
+const MOST_VIEWERS: usize = 500;
+const MOST_MESSAGE_BYTES: usize = 1024;
+/// Proxies close a socket that is quiet for a minute.
+const PING_EVERY: Duration = Duration::from_secs(20);
+/// A viewer that takes nothing for this long has gone.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+static SEATS: Semaphore = Semaphore::const_new(MOST_VIEWERS);
 
 #[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Start {
     /// Resume after this burst. Without it: the whole of a recording, or the last 500 bursts of a live input.
     after: Option<u64>,
-    /// The run that `after` came from. If the server has restarted since, `after` is ignored.
+    /// The run that `after` came from. If another has begun since, `after` is ignored.
     run: Option<String>,
     /// Send no more than this many bursts beyond the last id that the client has sent back as text.
     window: Option<usize>,
 }
 
-/// Binary frames: a hello, then each burst as it is stored.
-#[utoipa::path(get, path = "/api/stream", params(Start), responses((status = SWITCHING_PROTOCOLS, description = "A WebSocket")))]
+/// A WebSocket of binary frames: a hello, then each burst. It closes when the cell changes.
+#[utoipa::path(get, path = "/api/stream", params(Start), responses((status = SWITCHING_PROTOCOLS)))]
 pub async fn stream(
     state: Shared,
-    start: Result<Query<Start>, QueryRejection>,
+    caller: Who,
+    Query(start): Query<Start>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, ApiError> {
-    let Query(start) = start?;
-    Ok(upgrade.max_message_size(64).on_upgrade(|socket| async move {
+    let full = |_| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {MOST_VIEWERS} viewers"));
+    let seat = SEATS.try_acquire().map_err(full)?;
+    let upgrade = upgrade
+        .max_message_size(MOST_MESSAGE_BYTES)
+        .max_frame_size(MOST_MESSAGE_BYTES)
+        .read_buffer_size(MOST_MESSAGE_BYTES);
+    Ok(upgrade.on_upgrade(move |socket| async move {
+        let mut runs = state.run.subscribe();
+        let run = runs.borrow().clone();
         // However it ends, the viewer reconnects.
-        follow(socket, state.0, start).await;
+        tokio::select! {
+            _ = follow(socket, &state, run, start) => {}
+            _ = runs.changed() => {}
+            () = caller.until_shut_out(&state) => {}
+        }
+        drop(seat);
     }))
 }
 
-pub fn hello(state: &State, simulated: bool) -> Frame {
-    let cell = state.cell.clone();
-    Frame::Hello(Hello {
-        version: STREAM_VERSION,
-        run: state.run.clone(),
-        clip_rate_hz: Grid::of(&cell).rate_hz,
-        cell,
-        simulated,
-    })
+pub fn hello(run: &Run, simulated: bool) -> Frame {
+    let (cell, clip_rate_hz) = (run.cell.clone(), Grid::of(&run.cell).rate_hz);
+    Frame::Hello(Hello { version: STREAM_VERSION, run: run.name.clone(), clip_rate_hz, cell, simulated })
 }
 
-async fn follow(mut socket: WebSocket, state: Arc<State>, start: Start) -> Option<()> {
-    let (input, mut newest_id) = (state.input(), state.newest_id.subscribe());
-    let recent = |newest: u64| if input.live { newest.saturating_sub(RECENT) } else { 0 };
-    let resumed = start.after.filter(|_| start.run.is_none_or(|run| run == state.run));
-    // Earlier runs may have been on another cell.
-    let mut cursor = resumed.unwrap_or(recent(*newest_id.borrow())).max(state.first_id - 1);
+/// A live input's come from memory. A recording's wait in the store to be seen.
+async fn next(state: &Arc<State>, run: &Arc<Run>, cursor: Option<u64>, limit: usize) -> Option<Vec<Framed>> {
+    if run.origin.live {
+        return Some(state.feed.after(cursor, limit));
+    }
+    let (run, mut last) = (run.clone(), cursor.unwrap_or(0).max(run.after_burst));
+    let bursts = blocking(state, move |state| {
+        state.store.read(|database| clips::read(database, &run, Which::After(last), limit))
+    });
+    let frame = |(burst, _): (prachprint_shared::wire::StreamedBurst, _)| {
+        let skipped = burst.id - std::mem::replace(&mut last, burst.id) - 1;
+        Framed::new(burst, skipped)
+    };
+    Some(bursts.await.ok()?.into_iter().map(frame).collect())
+}
+
+async fn follow(mut socket: WebSocket, state: &Arc<State>, run: Arc<Run>, start: Start) -> Option<()> {
+    let mut news = if run.origin.live { state.feed.changed.subscribe() } else { state.recorder.stored.subscribe() };
+    let mut cursor = start.after.filter(|_| start.run.is_none_or(|name| name == run.name));
     let window = start.window.map(|window| window.clamp(1, MOST_IN_WINDOW));
     let mut unanswered = VecDeque::new();
-    socket.send(hello(&state, input.simulated).encode().into()).await.ok()?;
+    let mut outgoing: Vec<Message> = vec![hello(&run, run.origin.simulated).encode().into()];
     loop {
-        let newest = *newest_id.borrow_and_update();
+        news.mark_unchanged();
         let room = window.map_or(BATCH, |window| (window - unanswered.len()).min(BATCH));
-        if newest > cursor && room > 0 {
-            let from = if input.live && newest - cursor > MOST_BEHIND { recent(newest) } else { cursor };
-            for burst in blocking(&state, move |state| Ok(state.store().bursts_after(from, room as u32)?)).await.ok()? {
-                if burst.id > cursor + 1 {
-                    socket.send(Frame::Skipped { count: burst.id - cursor - 1 }.encode().into()).await.ok()?;
-                }
-                cursor = burst.id;
-                unanswered.extend(window.map(|_| cursor));
-                socket.send(Frame::Burst(burst).encode().into()).await.ok()?;
-            }
-            continue;
+        for Framed { id, skipped, frame } in next(state, &run, cursor, room).await? {
+            outgoing.extend((skipped > 0).then(|| Frame::Skipped { count: skipped }.encode().into()));
+            outgoing.push(Message::Binary(frame));
+            unanswered.extend(window.map(|_| id));
+            cursor = Some(id);
         }
-        tokio::select! {
-            changed = newest_id.changed() => changed.ok()?,
-            message = socket.recv() => if let Message::Text(text) = message?.ok()? {
-                let answered: u64 = text.trim().parse().ok()?;
-                unanswered.retain(|id| *id > answered);
-            },
+        if outgoing.is_empty() {
+            tokio::select! {
+                changed = news.changed(), if room > 0 => changed.ok()?,
+                () = tokio::time::sleep(PING_EVERY) => outgoing.push(Message::Ping(Default::default())),
+                message = socket.recv() => if let Message::Text(text) = message?.ok()? {
+                    let answered: u64 = text.trim().parse().ok()?;
+                    unanswered.retain(|id| *id > answered);
+                },
+            }
+        }
+        for message in outgoing.drain(..) {
+            timeout(PATIENCE, socket.send(message)).await.ok()?.ok()?;
         }
     }
 }

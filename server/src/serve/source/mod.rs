@@ -1,108 +1,84 @@
-//! Where the server's samples come from.
+//! Where the server's samples come from. Each source follows its orders, and starts afresh when they change.
 
+mod control;
+mod ear;
+mod listener;
+mod recording;
+mod scan;
 mod simulated;
+mod spectrum;
+#[cfg(feature = "uhd")]
+mod usrp;
 
-use std::{io::Read, sync::mpsc::SyncSender};
+use std::sync::{Arc, mpsc::SyncSender};
 
-use anyhow::{Context, Result, bail};
-use prachprint_shared::{
-    cell::Cell,
-    model::Model,
-    recording::{BurstReader, Recorded},
-    sim::{self, Air},
-    wire::{Input, InputState},
-};
+use anyhow::Result;
+use prachprint_shared::cell::Cell;
 
-use super::state::State;
-use crate::{
-    input::{RecordingArgs, file_name},
-    output::warn,
-};
+use self::recording::Playback;
+pub use self::{control::Control, scan::Scan};
+use super::{state::State, store::runs::Origin, watcher::Message};
+use crate::input::RecordingArgs;
+
+#[cfg(not(feature = "uhd"))]
+const NO_UHD: &str = "this build cannot drive a USRP. Install libuhd (on Debian or Ubuntu: sudo apt-get install libuhd-dev \
+    libboost-system-dev libclang-dev pkg-config), then build again with `make build`, or with cargo's `--features uhd`";
 
 pub enum Source {
-    Simulated(Air),
-    Read { name: String, reader: Box<BurstReader<Box<dyn Read + Send>>> },
+    Simulated,
+    #[cfg(feature = "uhd")]
+    Usrp,
+    Recording(Box<Playback>),
 }
 
 impl Source {
-    pub fn open(argument: &str, args: &RecordingArgs, cell: &Cell) -> Result<Self> {
+    pub fn open(argument: &str, args: RecordingArgs) -> Result<Self> {
         match argument {
-            "sim" => Ok(Self::Simulated(Air::new(cell, sim::usual_tuning(cell, simulated::RATE_HZ))?)),
-            "usrp" => bail!(
-                "this version cannot drive a USRP itself. Pipe the radio's samples in: ... | prachprint serve --source - --rate 20e6 --datatype ci16_le --center HZ"
-            ),
-            _ => {
-                let reader = args
-                    .open(argument)
-                    .and_then(|recording| BurstReader::new(recording, cell))
-                    .with_context(|| argument.to_owned())?;
-                Ok(Self::Read {
-                    name: if argument == "-" { "standard input".into() } else { file_name(argument) },
-                    reader: Box::new(reader),
-                })
-            }
+            "sim" => Ok(Self::Simulated),
+            #[cfg(feature = "uhd")]
+            "usrp" => Ok(Self::Usrp),
+            #[cfg(not(feature = "uhd"))]
+            "usrp" => anyhow::bail!(NO_UHD),
+            _ => Ok(Self::Recording(Box::new(Playback::open(argument, args)?))),
         }
     }
 
-    /// As it is before any sample.
-    pub fn input(&self) -> Input {
-        let (name, simulated, live, tuning) = match self {
-            Self::Simulated(air) => ("a demonstration cell".into(), true, true, air.tuning),
-            Self::Read { name, reader } => {
-                let recording = &reader.recording;
-                (
-                    name.clone(),
-                    recording.layout.simulated,
-                    recording.data_bytes.is_none(),
-                    recording.layout.segments[0].tuning,
-                )
-            }
-        };
-        Input {
-            name,
-            simulated,
-            live,
-            tuning,
-            state: InputState::Running,
-            fault: None,
-            warnings: Vec::new(),
-            samples: 0,
-            bursts: 0,
-            level_dbfs: None,
-        }
-    }
-
-    /// A model of this source's handsets, if it can make one.
-    pub fn enrol(&self, state: &State) -> Result<Option<Model>> {
+    pub fn origin(&self) -> Origin {
+        let live =
+            |name: &str, simulated| Origin { name: name.into(), simulated, live: true, is_demonstration: simulated };
         match self {
-            Self::Simulated(air) => simulated::enrol(air, state).map(Some),
-            Self::Read { .. } => Ok(None),
+            Self::Simulated => live("a demonstration cell", true),
+            #[cfg(feature = "uhd")]
+            Self::Usrp => live("a USRP", false),
+            Self::Recording(playback) => playback.origin(),
         }
     }
 
-    /// Sends bursts until the source ends, and leaves any fault in `state`.
-    pub fn feed(self, state: &State, bursts: &SyncSender<Recorded>) {
-        let result = match self {
-            Self::Simulated(air) => simulated::feed(air, state, bursts),
-            Self::Read { mut reader, .. } => read(&mut reader, state, bursts),
-        };
-        if let Err(error) = result {
-            warn(state.health().input.fault.insert(format!("{error:#}")));
+    /// Refuses a cell that this source cannot hear, however it is tuned.
+    pub fn check(&self, cell: &Cell) -> Result<()> {
+        if let Self::Recording(playback) = self { playback.check(cell) } else { Ok(()) }
+    }
+
+    /// Does what must come before the first burst.
+    pub fn prepare(&self, state: &Arc<State>) -> Result<()> {
+        if matches!(self, Self::Simulated) { simulated::enrol(state) } else { Ok(()) }
+    }
+
+    /// Sends bursts until the server stops, and leaves any fault with its monitor.
+    pub fn feed(self, state: &Arc<State>, arrivals: &SyncSender<Message>) {
+        match self {
+            Self::Simulated => state.control.obey(state, |orders| simulated::feed(state, orders, arrivals)),
+            #[cfg(feature = "uhd")]
+            Self::Usrp => usrp::feed(state, arrivals),
+            Self::Recording(mut playback) => state.control.obey(state, |orders| playback.feed(state, orders, arrivals)),
         }
     }
 }
 
-fn read(reader: &mut BurstReader<impl Read>, state: &State, bursts: &SyncSender<Recorded>) -> Result<()> {
-    while let Some(found) = reader.advance_watching(|samples| state.heard(samples))? {
-        for recorded in found {
-            bursts.send(recorded)?;
-        }
-    }
-    let input = &mut state.health().input;
-    input.warnings = reader.warnings();
-    input.warnings.iter().for_each(warn);
-    if input.live {
-        bail!("the input has ended, so the cell is no longer being watched");
-    }
-    Ok(())
+/// The device arguments of each USRP that answers. This broadcasts on the network, so only a user's request calls it.
+pub fn find_devices() -> Result<Vec<String>> {
+    #[cfg(feature = "uhd")]
+    return usrp::find();
+    #[cfg(not(feature = "uhd"))]
+    anyhow::bail!(NO_UHD)
 }

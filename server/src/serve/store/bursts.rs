@@ -1,99 +1,97 @@
-//! The store's bursts: adding them, dropping the oldest, and reading them back.
+//! Adding bursts, and changing what is said of them.
 
-use anyhow::Result;
-use prachprint_shared::{
-    burst::Burst,
-    verdict::Judgement,
-    wire::{LoggedBurst, StreamedBurst},
-};
-use rusqlite::{Row, params};
+use std::sync::Arc;
 
-use super::Store;
+use anyhow::{Result, ensure};
+use prachprint_shared::{time, verdict::Judgement, wire::StreamedBurst};
+use rusqlite::{Connection, params};
 
-/// An id from a client, as SQLite can take it.
-fn signed(id: u64) -> i64 {
-    id.try_into().unwrap_or(i64::MAX)
+use super::{handsets, runs::Run};
+use crate::database::{Missing, Sql, name_of};
+
+/// A judgement, with the store's numbers for its model and its closest handset.
+pub struct Judged {
+    pub judgement: Judgement,
+    pub model: Option<u64>,
+    pub closest: Option<u64>,
 }
 
-impl Store {
-    pub fn next_id(&self) -> u64 {
-        self.next_id
-    }
-
-    pub fn bursts_stored(&self) -> u64 {
-        self.labelled + self.unlabelled
-    }
-
-    /// All of them, or none. Their ids must run on from [`Self::next_id`].
-    pub fn add_bursts(&mut self, judged: &[(StreamedBurst, Judgement)], model_id: Option<u64>) -> Result<()> {
-        let transaction = self.database.transaction()?;
-        for (StreamedBurst { id, time_s, label, burst }, judgement) in judged {
-            let (judgement, description) = (serde_json::to_string(judgement)?, serde_json::to_string(burst)?);
-            let values = params![
-                signed(*id),
-                self.run,
-                time_s,
-                label,
-                model_id.map(signed),
-                judgement,
-                description,
-                burst.clip.sample_bytes()
-            ];
-            transaction.prepare_cached("INSERT INTO bursts VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(values)?;
-        }
-        let labelled = judged.iter().filter(|(streamed, _)| streamed.label.is_some()).count() as u64;
-        let unlabelled = self.unlabelled + judged.len() as u64 - labelled;
-        let oldest = "DELETE FROM bursts WHERE id IN (SELECT id FROM bursts WHERE label IS NULL ORDER BY id LIMIT ?)";
-        let dropped =
-            transaction.prepare_cached(oldest)?.execute([signed(unlabelled.saturating_sub(self.most_unlabelled))])?;
-        transaction.commit()?;
-        self.next_id += judged.len() as u64;
-        (self.labelled, self.unlabelled) = (self.labelled + labelled, unlabelled - dropped as u64);
-        Ok(())
-    }
-
-    fn rows<T>(&self, query: &str, after: u64, limit: u32, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.database.prepare_cached(query)?.query_and_then(params![signed(after), limit], read)?.collect()
-    }
-
-    /// With their samples, in order.
-    pub fn bursts_after(&self, after: u64, limit: u32) -> Result<Vec<StreamedBurst>> {
-        self.rows(
-            "SELECT id, time_s, label, burst, samples FROM bursts WHERE id > ? ORDER BY id LIMIT ?",
-            after,
-            limit,
-            streamed,
-        )
-    }
-
-    /// The labelled bursts of every run on this run's cell, with whether each is simulated.
-    pub fn labelled_after(&self, after: u64, limit: u32) -> Result<Vec<(StreamedBurst, bool)>> {
-        let query = "SELECT bursts.id, time_s, label, burst, samples, simulated FROM bursts JOIN runs ON runs.id = run
-            WHERE label IS NOT NULL AND bursts.id > ? AND cell = (SELECT cell FROM runs ORDER BY id DESC LIMIT 1) ORDER BY bursts.id LIMIT ?";
-        self.rows(query, after, limit, |row| Ok((streamed(row)?, row.get(5)?)))
-    }
-
-    /// With their verdicts, in order.
-    pub fn log_after(&self, after: u64, limit: u32) -> Result<Vec<LoggedBurst>> {
-        let query =
-            "SELECT bursts.id, time_s, label, burst, judgement, model, simulated FROM bursts JOIN runs ON runs.id = run
-            WHERE bursts.id > ? ORDER BY bursts.id LIMIT ?";
-        self.rows(query, after, limit, |row| {
-            Ok(LoggedBurst {
-                id: row.get::<_, i64>(0)?.unsigned_abs(),
-                time_s: row.get(1)?,
-                label: row.get(2)?,
-                detection: serde_json::from_str::<Burst>(row.get_ref(3)?.as_str()?)?.detection,
-                judgement: serde_json::from_str(row.get_ref(4)?.as_str()?)?,
-                model_id: row.get::<_, Option<i64>>(5)?.map(i64::unsigned_abs),
-                simulated: row.get(6)?,
-            })
-        })
-    }
+pub struct Entry {
+    pub run: Arc<Run>,
+    /// With no samples, if they are not to be kept.
+    pub streamed: StreamedBurst,
+    pub judged: Judged,
+    pub stranger: Option<u32>,
 }
 
-fn streamed(row: &Row) -> Result<StreamedBurst> {
-    let mut burst: Burst = serde_json::from_str(row.get_ref(3)?.as_str()?)?;
-    burst.clip.set_sample_bytes(row.get_ref(4)?.as_blob()?);
-    Ok(StreamedBurst { id: row.get::<_, i64>(0)?.unsigned_abs(), time_s: row.get(1)?, label: row.get(2)?, burst })
+pub struct Totals {
+    pub bursts: u64,
+    pub last_burst: u64,
+    pub last_stranger: u32,
+}
+
+pub fn totals(database: &Connection) -> Result<Totals> {
+    let read =
+        |row: &rusqlite::Row| Ok(Totals { bursts: row.get(0)?, last_burst: row.get(1)?, last_stranger: row.get(2)? });
+    Ok(database.prepare_cached("SELECT * FROM totals")?.query_row([], read)?)
+}
+
+pub fn add(database: &Connection, Entry { run, streamed, judged, stranger }: &Entry) -> Result<()> {
+    let (StreamedBurst { id, time_s, label, burst }, judgement) = (streamed, &judged.judgement);
+    let label = label.as_ref().map(|name| handsets::named(database, &run.origin, name)).transpose()?;
+    database.run(
+        "INSERT INTO bursts VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            id,
+            run.id,
+            time_s,
+            time::now_s(),
+            burst.detection.preamble,
+            serde_json::to_string(&burst.detection)?,
+            label,
+            judged.model,
+            name_of(&judgement.verdict)?,
+            judged.closest,
+            judgement.confidence,
+            judgement.novelty,
+            name_of(&judgement.reason)?,
+            stranger,
+        ],
+    )?;
+    if !burst.clip.samples.is_empty() {
+        let clip = params![id, serde_json::to_string(&burst.clip)?, burst.clip.sample_bytes()];
+        database.run("INSERT INTO clips VALUES (?, ?, ?)", clip)?;
+    }
+    Ok(())
+}
+
+/// Gives whether the verdict, or the handset that it names, is another. If so, the earlier one is kept too.
+pub fn judge_again(database: &Connection, id: u64, Judged { judgement, model, closest }: &Judged) -> Result<bool> {
+    let verdict = name_of(&judgement.verdict)?;
+    let changed = database.run(
+        "INSERT INTO earlier_verdicts SELECT id, model, verdict, closest FROM bursts
+        WHERE id = ?1 AND (verdict != ?2 OR verdict = 'known' AND closest IS NOT ?3)",
+        params![id, verdict, closest],
+    )?;
+    database.run(
+        "UPDATE bursts SET verdict = ?2, closest = ?3, model = ?4, confidence = ?5, novelty = ?6, reason = ?7,
+        stranger = iif(?2 = 'unknown', stranger, NULL) WHERE id = ?1",
+        params![id, verdict, closest, model, judgement.confidence, judgement.novelty, name_of(&judgement.reason)?],
+    )?;
+    Ok(changed > 0)
+}
+
+/// Gives the label that it had.
+pub fn label(database: &Connection, run: &Run, id: u64, handset: Option<u64>) -> Result<Option<u64>> {
+    let query = "SELECT label, kind = ?2 AND EXISTS (SELECT 1 FROM clips WHERE burst = ?1)
+        FROM bursts JOIN runs ON runs.id = run WHERE bursts.id = ?1";
+    let found = database.rows(query, params![id, run.kind], |row| Ok((row.get(0)?, row.get::<_, bool>(1)?)))?.pop();
+    let (earlier, is_usable) = found.ok_or_else(|| Missing(format!("burst {id}")))?;
+    ensure!(is_usable || handset.is_none(), "burst {id} is of another cell, or its samples were not kept");
+    database.run("UPDATE bursts SET label = ? WHERE id = ?", params![handset, id])?;
+    Ok(earlier)
+}
+
+pub fn set_tc_rnti(database: &Connection, id: u64, tc_rnti: u16) -> Result<()> {
+    database.run("UPDATE bursts SET tc_rnti = ? WHERE id = ?", params![tc_rnti, id]).map(drop)
 }

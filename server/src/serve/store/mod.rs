@@ -1,90 +1,76 @@
-//! Bursts, their verdicts and the deployed models, in SQLite.
+//! The record, in SQLite: one writer, and readers that never wait for it. One file here for each kind of row.
 
-mod bursts;
+pub mod alerts;
+pub mod bursts;
+pub mod clips;
+pub mod handsets;
+pub mod models;
+pub mod retention;
+pub mod runs;
+pub mod search;
+pub mod settings;
 
 use std::{
-    fs::{DirBuilder, File, OpenOptions, TryLockError},
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
-    path::Path,
+    fs::{File, TryLockError},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, bail};
-use prachprint_shared::{cell::Cell, time, wire::Input};
-use rusqlite::{Connection, OptionalExtension, params};
+use parking_lot::Mutex;
+use rusqlite::{Connection, OpenFlags};
 
-const SCHEMA_VERSION: u32 = 1;
+use crate::database;
+
+const FILE_NAME: &str = "prachprint.sqlite";
+const FORMAT_VERSION: u32 = 2;
+const MOST_IDLE_READERS: usize = 4;
 
 pub struct Store {
-    database: Connection,
+    pub folder: PathBuf,
+    writer: Mutex<Connection>,
+    idle_readers: Mutex<Vec<Connection>>,
     /// Held until exit, to keep a second server out.
     _lock: File,
-    run: i64,
-    started_s: f64,
-    next_id: u64,
-    labelled: u64,
-    unlabelled: u64,
-    most_unlabelled: u64,
 }
 
 impl Store {
-    /// Opens or makes the store in `folder`, and begins a run.
-    pub fn open(folder: &Path, cell: &Cell, input: &Input, most_unlabelled: u64) -> Result<Self> {
-        // Bursts can identify people's phones. SQLite gives its side files the database's mode.
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        let private_file =
-            |name: &str| OpenOptions::new().create(true).append(true).mode(0o600).open(folder.join(name));
-        let lock = private_file("prachprint.lock")?;
+    pub fn open(folder: &Path) -> Result<Self> {
+        let lock = database::private_file(folder, "prachprint.lock")?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!("another prachprint is using it"),
             result => result?,
         }
-        private_file("prachprint.sqlite")?;
-        let database = Connection::open(folder.join("prachprint.sqlite"))?;
-        match database.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => database.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?,
-            SCHEMA_VERSION => {}
-            newer => bail!(
-                "its format is version {newer}, and this prachprint reads version {SCHEMA_VERSION}: upgrade prachprint"
-            ),
-        }
+        let writer = database::open(folder, FILE_NAME, include_str!("schema.sql"), FORMAT_VERSION)?;
         // A commit then survives the death of the process, without waiting for the disk.
-        database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")?;
-
-        let started_s = time::now_s();
-        database.execute(
-            "INSERT INTO runs (started_s, source, simulated, cell) VALUES (?, ?, ?, ?)",
-            params![started_s, input.name, input.simulated, serde_json::to_string(cell)?],
+        writer.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432;
+            PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000;",
         )?;
-        let number = |query: &str| database.query_row(query, [], |row| row.get::<_, i64>(0).map(i64::unsigned_abs));
-        Ok(Self {
-            run: database.last_insert_rowid(),
-            next_id: number("SELECT coalesce(max(id), 0) + 1 FROM bursts")?,
-            labelled: number("SELECT count(*) FROM bursts WHERE label IS NOT NULL")?,
-            unlabelled: number("SELECT count(*) FROM bursts WHERE label IS NULL")?,
-            database,
-            _lock: lock,
-            started_s,
-            most_unlabelled,
-        })
+        Ok(Self { folder: folder.into(), writer: Mutex::new(writer), idle_readers: Mutex::default(), _lock: lock })
     }
 
-    pub fn run_name(&self) -> String {
-        time::rfc3339(self.started_s)
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let idle = self.idle_readers.lock().pop();
+        let open = || Connection::open_with_flags(self.folder.join(FILE_NAME), OpenFlags::SQLITE_OPEN_READ_ONLY);
+        let reader = idle.map_or_else(open, Ok)?;
+        let result = query(&reader);
+        let mut idle = self.idle_readers.lock();
+        idle.truncate(MOST_IDLE_READERS - 1);
+        idle.push(reader);
+        result
     }
 
-    pub fn add_model(&self, file: &[u8]) -> Result<u64> {
-        self.database.execute("INSERT INTO models (run, file) VALUES (?, ?)", params![self.run, file])?;
-        Ok(self.database.last_insert_rowid().unsigned_abs())
+    /// All of `change`, or none.
+    pub fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let mut writer = self.writer.lock();
+        let transaction = writer.transaction()?;
+        let result = change(&transaction)?;
+        transaction.commit()?;
+        Ok(result)
     }
 
-    pub fn model(&self, id: u64) -> Result<Vec<u8>> {
-        Ok(self.database.query_row("SELECT file FROM models WHERE id = ?", [id.cast_signed()], |row| row.get(0))?)
-    }
-
-    /// Real and simulated inputs keep their own, so that a demonstration does not replace a lab's model.
-    pub fn last_model(&self, simulated: bool) -> Result<Option<Vec<u8>>> {
-        let query =
-            "SELECT file FROM models JOIN runs ON runs.id = run WHERE simulated = ? ORDER BY models.id DESC LIMIT 1";
-        Ok(self.database.query_row(query, [simulated], |row| row.get(0)).optional()?)
+    /// Leaves no copy of deleted rows in the log beside the database.
+    pub fn empty_log(&self) -> Result<()> {
+        Ok(self.writer.lock().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 }
