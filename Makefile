@@ -1,28 +1,46 @@
 CARGO := scripts/with-toolchain cargo
 PROGRAM := target/release/prachprint
+# The USRP's driver is built in where libuhd is installed. `make build UHD=` leaves it out.
+UHD ?= $(shell pkg-config --exists uhd 2>/dev/null && echo yes)
+RELEASE := --locked --package prachprint $(if $(UHD),--features uhd)
+# With DOCS_RS set, the uhd crate neither reads nor links the real library, and the stand-in takes its place.
+TESTED := DOCS_RS=1 $(CARGO)
 
-.PHONY: run build test lint bench study
+.PHONY: run build package test lint link-uhd bench study
 
 # The console on a simulated cell.
 run: build
 	$(PROGRAM) serve --source sim
 
 build:
-	$(CARGO) build --locked --release
+	scripts/need $(if $(UHD),uhd)
+	$(CARGO) build --release $(RELEASE)
+
+package: build
+	scripts/package $(PROGRAM)
 
 test:
-	scripts/need-browser
-	$(CARGO) test --locked --no-fail-fast
+	scripts/need browser nginx python
+	$(TESTED) test --locked --no-fail-fast --features stand-in-uhd
 
 lint:
+	scripts/need python
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(TESTED) clippy --locked --all-targets --features stand-in-uhd -- -D warnings
+	$(CARGO) clippy --locked --package prachprint --no-default-features -- -D warnings
 	$(CARGO) clippy --locked --package prachprint-app --target wasm32-unknown-unknown --all-targets -- -D warnings
+	scripts/lint-python
 
-# The figures of docs/results.md.
+# Compiles and links against the real libuhd. What it builds is not run: that library broadcasts on the network.
+link-uhd:
+	scripts/need uhd
+	$(CARGO) build --locked --features uhd
+	readelf --dynamic target/debug/prachprint | grep libuhd
+
+# The figures of docs/results.md. `make bench PARTS="detect store"` measures some.
 bench:
-	scripts/need-browser
-	$(CARGO) bench --locked --package prachprint --bench figures
+	scripts/need browser python
+	$(CARGO) bench $(RELEASE) --bench figures -- $(PARTS)
 
 # Every experiment for every method, on a simulated cell.
 study: build

@@ -84,7 +84,6 @@ pub struct Args {
 impl Args {
     /// With no `cell`, it is the one last chosen in the console, or else the reference cell.
     pub fn run(mut self, cell: Option<Cell>) -> Result<()> {
-        rustls::crypto::ring::default_provider().install_default().ok().context("TLS is set up twice")?;
         let source = Source::open(&self.source, self.input)?;
         let follow_log = self.gnb_log.as_deref().map(gnb_log::open).transpose()?;
         let scratch =

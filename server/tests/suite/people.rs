@@ -133,6 +133,7 @@ fn sharing_needs_an_account_and_tls_keeps_its_certificate() {
     let first = fingerprint(&lab(&folder, "--tls"));
     let server = folder.serve("--source cell --data data --tls");
     assert_eq!(fingerprint(&server), first);
+    #[expect(deprecated, reason = "it is the provider that the server has")]
     drop(rustls::crypto::ring::default_provider().install_default());
     let roots = RootCerts::new_with_certs(&[Certificate::from_pem(&folder.read("data/certificate.pem")).unwrap()]);
     let mut client = server.client();
