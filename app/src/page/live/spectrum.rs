@@ -50,10 +50,10 @@ pub fn Spectrum(common: Common) -> impl IntoView {
     let (band, run) = (common.server.part(Band::of), common.server.part(|status| status.run.clone()));
     let bins = move || band.get().flatten()?.bins;
     // A server that has restarted numbers its rows afresh.
-    Effect::new(move || run.with(|_| rows.update(VecDeque::clear)));
+    Effect::watch(move || run.track(), move |(), _, _| rows.update(VecDeque::clear), false);
     poll(common, rows);
     let range = Memo::new(move |_| rows.with(range_db));
-    Effect::new(move || canvas.get().and_then(|canvas| rows.with(|rows| paint(&canvas, rows, range.get(), bins()))));
+    Effect::new(move |_| canvas.get().and_then(|canvas| rows.with(|rows| paint(&canvas, rows, range.get(), bins()))));
     let trace = move || {
         let (loudest, quietest) = range.get();
         let point = |(bin, db): (usize, &u8)| {
