@@ -100,7 +100,7 @@ impl Server {
     {
         let (loaded, asked) = (RwSignal::new(None), StoredValue::new(0u64));
         Effect::new(move || {
-            self.revision.track();
+            self.revision.with(|_| ());
             asked.update_value(|asked| *asked += 1);
             let (path, own) = (path(), asked.get_value());
             spawn_local(async move {

@@ -23,6 +23,8 @@ const LONGEST_START: Duration = Duration::from_secs(60);
 /// Lost samples are forgotten over this long, and are a fault while they come to this much time.
 const LOSS_MEMORY_S: f64 = 5.0;
 const MOST_LOSS_S: f64 = 1.0;
+/// Taken from each block, evenly.
+const LEVEL_SAMPLES: usize = 512;
 const RECENT_BURSTS: usize = 20;
 /// Of full scale.
 const LARGE_DC: f32 = 0.1;
@@ -79,10 +81,10 @@ impl Monitor {
 
     /// Notes that `samples` have arrived, and whether there is anything in them.
     pub fn heard(&self, samples: &[Sample], rate_hz: f64) {
-        let recent = &samples[samples.len().saturating_sub(1024)..];
-        let is_alive = recent.iter().any(|sample| *sample != recent[0]);
-        let mean = recent.iter().sum::<Sample>() / recent.len() as f32;
-        let power = energy(recent) / recent.len() as f32 - mean.norm_sqr();
+        let some: Vec<Sample> = samples.iter().step_by(samples.len() / LEVEL_SAMPLES + 1).copied().collect();
+        let is_alive = some.iter().any(|sample| *sample != some[0]);
+        let mean = some.iter().sum::<Sample>() / some.len() as f32;
+        let power = energy(&some) / some.len() as f32 - mean.norm_sqr();
         let health = &mut *self.0.lock();
         let length_s = samples.len() as f64 / rate_hz;
         health.input.samples += samples.len() as u64;

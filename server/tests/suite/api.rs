@@ -43,7 +43,7 @@ fn a_recording_waits_to_be_seen_and_a_stalled_viewer_delays_nobody() {
 fn a_viewer_that_stops_reading_a_live_input_is_told_how_many_it_missed() {
     let folder = Folder::new();
     // Slow enough that every burst keeps its samples.
-    folder.run("simulate --out cell --seconds 0.5 --accesses 200 --rate 7.68e6");
+    folder.run("simulate --out cell --seconds 0.5 --load 200 --rate 7.68e6");
     let mut server = folder.serve("--source - --rate 7.68e6 --datatype ci16_le");
     let (client, mut pipe, samples) =
         (server.client(), server.child.stdin.take().unwrap(), folder.read("cell.sigmf-data"));

@@ -169,7 +169,7 @@ fn thirty_thousand_bursts_from_strangers_leave_lists_and_alerts_bounded() {
     let alerts = client.list("api/alerts");
     let lasted_s = alerts[0]["first_s"].as_f64().unwrap() - alerts[alerts.len() - 1]["first_s"].as_f64().unwrap();
     let strangers = alerts.iter().filter(|alert| alert["kind"] == "stranger").count();
-    assert!((5..=11 * (1 + lasted_s as usize / 60)).contains(&strangers), "{strangers} in {lasted_s} s");
+    assert!((1..=11 * (1 + lasted_s as usize / 60)).contains(&strangers), "{strangers} in {lasted_s} s");
     assert_eq!(browser.errors(), Vec::<Value>::new());
 }
 

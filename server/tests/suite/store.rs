@@ -62,7 +62,7 @@ fn the_limits_drop_the_oldest_unlabelled_bursts_and_never_enrolment_data() {
 #[test]
 fn a_full_disk_is_an_alert_and_the_live_view_goes_on() {
     let folder = Folder::new();
-    folder.run("simulate --out cell --bursts 20 --handsets 2");
+    folder.run("simulate --out cell --seconds 0.2 --load 200");
     // No file may grow past 1 MiB, and the signal that says so is ignored, as a full disk sends none.
     let script =
         format!("trap '' XFSZ; ulimit -f 1024; exec \"$0\" serve --listen 127.0.0.1:0 --data data --source - {RAW}");
@@ -74,8 +74,9 @@ fn a_full_disk_is_an_alert_and_the_live_view_goes_on() {
     pipe.write_all(&folder.read("cell.sigmf-data").repeat(10)).unwrap();
     let alert = client.wait_in("api/alerts", |alert| alert["kind"] == "store_fault");
     assert!(alert["evidence"].to_string().contains("the disk is full"), "{alert}");
+    let found = client.get("api/status")["input"]["bursts"].as_u64().unwrap();
     pipe.write_all(&folder.read("cell.sigmf-data").repeat(2)).unwrap();
-    while !matches!(next_frame(&mut viewer), Frame::Burst(burst) if burst.id > 440) {}
+    while !matches!(next_frame(&mut viewer), Frame::Burst(burst) if burst.id > found + 20) {}
     assert!(client.metrics().contains("prachprint_store_fault 1\n"));
 }
 

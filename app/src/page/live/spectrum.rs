@@ -17,7 +17,7 @@ use crate::{
 const POLL_EVERY: Duration = Duration::from_millis(300);
 /// From quiet to loud. Lightness rises throughout, so it reads without colour too.
 const PALETTE: [[f32; 3]; 4] = [[10.0, 14.0, 40.0], [28.0, 84.0, 140.0], [50.0, 175.0, 150.0], [250.0, 240.0, 120.0]];
-const BURST_MARK: [u8; 4] = [255, 255, 255, 255];
+const BURST_MARK: [u8; 4] = [255, 40, 110, 255];
 const SPAN_DB: (u8, u8) = (20, 80);
 
 type Rows = RwSignal<VecDeque<SpectrumRow>>;
@@ -50,7 +50,7 @@ pub fn Spectrum(common: Common) -> impl IntoView {
     let (band, run) = (common.server.part(Band::of), common.server.part(|status| status.run.clone()));
     let bins = move || band.get().flatten()?.bins;
     // A server that has restarted numbers its rows afresh.
-    Effect::watch(move || run.track(), move |(), _, _| rows.update(VecDeque::clear), false);
+    Effect::watch(move || run.get(), move |_, _, _| rows.update(VecDeque::clear), false);
     poll(common, rows);
     let range = Memo::new(move |_| rows.with(range_db));
     Effect::new(move |_| canvas.get().and_then(|canvas| rows.with(|rows| paint(&canvas, rows, range.get(), bins()))));
@@ -67,7 +67,7 @@ pub fn Spectrum(common: Common) -> impl IntoView {
     let legend = move || {
         let (loudest, quietest) = range.get();
         format!(
-            "-{quietest} to -{loudest} dBFS. The PRACH band is shaded; white ticks beside it are bursts, over the last 15 s."
+            "-{quietest} to -{loudest} dBFS. The PRACH band is shaded; red ticks beside it are bursts, over the last 15 s."
         )
     };
     view! {

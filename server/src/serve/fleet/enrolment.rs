@@ -85,7 +85,8 @@ fn gather(state: &State, Enrolling { name, after_burst, .. }: Enrolling) -> Resu
     if usable.len() >= LEAST_BURSTS && strength < 0.5 * usable.len() as f32 {
         advice.push(format!("Its bursts are weak, so more are needed. {}", Reason::Weak.advice()));
     }
-    let quality = (strength / ADVISED_BURSTS as f32).min(1.0);
+    // An empty sum is minus zero.
+    let quality = (strength.abs() / ADVISED_BURSTS as f32).min(1.0);
     let enrolment = Enrolment { name, bursts_heard: heard.len(), bursts_usable: usable.len(), quality, advice };
     Ok((enrolment, usable.iter().take(MOST_OF_EACH).map(|burst| burst.id).collect()))
 }

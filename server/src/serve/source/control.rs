@@ -69,7 +69,7 @@ impl Control {
             let is_unchanged = |latest: &mut Orders| latest.number == orders.number;
             match result {
                 Err(_) if state.run().origin.live => {
-                    drop(self.changed.wait_while_for(&mut self.orders.lock(), is_unchanged, RETRY))
+                    self.changed.wait_while_for(&mut self.orders.lock(), is_unchanged, RETRY);
                 }
                 _ => self.changed.wait_while(&mut self.orders.lock(), is_unchanged),
             }
