@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     cell::{Cell, Prefix},
-    dsp::{Sample, fft},
+    dsp::{Sample, fft, quantise},
     standard::PREAMBLES_PER_CELL,
 };
 
@@ -63,11 +63,7 @@ impl Clip {
 
     /// Takes `values`, in units of full scale, as the clip's samples.
     pub fn fill(&mut self, values: &[Sample]) {
-        let peak = values.iter().fold(1e-30f32, |peak, value| peak.max(value.re.abs()).max(value.im.abs()));
-        let scale = f32::from(i16::MAX) / peak;
-        let round = |value: f32| (value * scale + 0.5f32.copysign(value)) as i16;
-        self.step = scale.recip();
-        self.samples = values.iter().map(|value| [round(value.re), round(value.im)]).collect();
+        (self.samples, self.step) = quantise(values);
     }
 
     pub fn sample_bytes(&self) -> Vec<u8> {

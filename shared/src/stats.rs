@@ -2,12 +2,14 @@
 
 /// The value that a share `tail` of a standard normal lies above.
 pub fn normal_quantile(tail: f64) -> f64 {
-    let (mut low, mut high) = (-10.0, 10.0);
-    for _ in 0..50 {
-        let middle = (low + high) / 2.0;
-        if normal_tail(middle) > tail { low = middle } else { high = middle }
+    // Newton's method on the tail's logarithm, which is concave, so that it closes in from above.
+    let least = tail.min(1.0 - tail).max(1e-23);
+    let mut value = (-2.0 * least.ln()).sqrt();
+    for _ in 0..5 {
+        let (beyond, density) = (normal_tail(value), (-value * value / 2.0).exp() / std::f64::consts::TAU.sqrt());
+        value += (beyond / least).ln() * beyond / density;
     }
-    low
+    value.copysign(0.5 - tail)
 }
 
 pub fn normal_tail(value: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! Zero-forcing equalisation, as the published method has it.
 
 use super::Aligned;
-use crate::dsp::{Sample, fft};
+use crate::dsp::{Sample, fft, powers, scale};
 
 /// The published method's mean magnitude.
 const MEAN_MAGNITUDE: f32 = 0.8;
@@ -14,8 +14,7 @@ impl Aligned<'_> {
         let len = self.grid.len;
         let gains = self.channel.spectrum(len);
         let edge = (self.response.len() / 2 * len / self.grid.period) as isize;
-        let mut bins = self.samples.clone();
-        fft::forward(&mut bins);
+        let mut bins = self.bins.clone();
         for (index, bin) in bins.iter_mut().enumerate() {
             // Beyond the band the channel is not known; the gain at the band's edge stands in.
             let gain = gains[fft::bin(fft::signed_bin(index, len).clamp(-edge, edge), len)];
@@ -36,8 +35,9 @@ impl Aligned<'_> {
         let mut samples = fft::centred_bins(&fft::centre_tones(&bins, bins.len() - 1), oversampling * bins.len());
         fft::inverse(&mut samples);
         let burst = &samples[oversampling * self.span.start..oversampling * self.span.end];
-        let magnitudes: f32 = burst.iter().map(|sample| sample.norm_sqr().sqrt()).sum();
-        let scale = MEAN_MAGNITUDE * burst.len() as f32 / magnitudes.max(1e-9);
-        samples.iter().map(|sample| sample * scale).collect()
+        let magnitudes: f32 = powers(burst).iter().map(|power| power.sqrt()).sum();
+        let factor = MEAN_MAGNITUDE * burst.len() as f32 / magnitudes.max(1e-9);
+        scale(&mut samples, factor);
+        samples
     }
 }

@@ -12,7 +12,7 @@ pub use reference::{AMPLIFIER_TERMS, Reference, References};
 use crate::{
     burst::{Burst, Grid},
     cell::{Cell, Prefix},
-    dsp::{Sample, add_scaled, dot_conj, energy, fft, rotate},
+    dsp::{Sample, add_scaled, dot_conj, energy, fft, rotate, scale},
 };
 
 /// The steady part stops this far short of the burst's end, and starts at least as far in.
@@ -24,6 +24,8 @@ pub struct Aligned<'a> {
     pub reference: &'a Reference,
     /// With no carrier offset and no DC, at power 1, and with the strongest path on the grid.
     pub samples: Vec<Sample>,
+    /// Their spectrum.
+    pub bins: Vec<Sample>,
     pub prefix: Prefix,
     /// The samples that the ideal burst fills.
     pub span: Range<usize>,
@@ -52,62 +54,54 @@ impl<'a> Aligned<'a> {
         let cfo_hz = burst.detection.cfo_hz;
         let mut samples = clip.values();
         rotate(&mut samples, 0.0, -TAU * f64::from(cfo_hz) / grid.rate_hz);
-        advance(&mut samples, f64::from(clip.start) - span.start as f64);
-        let scale = (steady.len() as f32 / energy(&samples[steady.clone()]).max(1.0)).sqrt();
-        samples.iter_mut().for_each(|sample| *sample *= scale);
+        let factor = (steady.len() as f32 / energy(&samples[steady.clone()]).max(1.0)).sqrt();
+        scale(&mut samples, factor);
 
         let dc = f64::from(clip.dc_hz - cfo_hz) / grid.rate_hz;
         let half_recorded = f64::from(clip.recorded_rate_hz) / grid.rate_hz / 2.0;
+        if dc.abs() < 0.5 {
+            mend_dc(&mut samples, dc, reference, steady.clone(), grid);
+        }
+        let bins = advanced(fft::spectrum(samples), f64::from(clip.start) - span.start as f64);
+        let samples = fft::waveform(bins.clone());
         let response = reference.response(&samples, steady.clone());
-        let channel = Channel::fit(&response, grid.period);
-        let recorded = dc - half_recorded..dc + half_recorded;
-        let mut aligned = Self {
+        Self {
             cell,
             grid,
             reference,
+            bins,
             samples,
             prefix: clip.prefix,
             span,
             steady,
+            channel: Channel::fit(&response, grid.period),
             response,
-            channel,
-            recorded,
+            recorded: dc - half_recorded..dc + half_recorded,
             cfo_hz,
             preamble: burst.detection.preamble,
-        };
-        if dc.abs() < 0.5 {
-            aligned.mend_dc(dc);
-        }
-        aligned
-    }
-
-    /// The burst as the channel would bring it if it were ideal and never stopped.
-    pub fn endless(&self) -> Vec<Sample> {
-        self.reference.through(&self.channel)
-    }
-
-    /// Taking the mean out of the clip took a little of the burst with the spur. This puts it back.
-    fn mend_dc(&mut self, cycles_per_sample: f64) {
-        let mut tone = vec![Sample::ONE; self.samples.len()];
-        rotate(&mut tone, 0.0, TAU * cycles_per_sample);
-        let steady = self.steady.clone();
-        for _ in 0..2 {
-            let along_tone = |samples: &[Sample]| dot_conj(&samples[steady.clone()], &tone[steady.clone()]);
-            let excess = (along_tone(&self.samples) - along_tone(&self.endless())) / steady.len() as f32;
-            add_scaled(&mut self.samples, &tone, -excess);
-            self.response = self.reference.response(&self.samples, steady.clone());
-            self.channel = Channel::fit(&self.response, self.grid.period);
         }
     }
 }
 
-/// Moves `samples` earlier by a number of samples that need not be whole.
-fn advance(samples: &mut [Sample], by: f64) {
-    let len = samples.len();
+/// Taking the mean out of the clip took a little of the burst with the spur. This puts it back.
+fn mend_dc(samples: &mut [Sample], cycles_per_sample: f64, reference: &Reference, steady: Range<usize>, grid: Grid) {
+    let mut tone = vec![Sample::ONE; samples.len()];
+    rotate(&mut tone, 0.0, TAU * cycles_per_sample);
+    let response = reference.response(samples, steady.clone());
+    let channel = Channel::fit(&response, grid.period);
+    let endless = reference.through(&channel.gains(response.len(), grid.period));
+    let along_tone = |samples: &[Sample]| dot_conj(&samples[steady.clone()], &tone[steady.clone()]);
+    // The channel's taps have taken up their share of the tone.
+    let seen = steady.len() as f32 * (1.0 - channel.taps.len() as f32 / grid.period as f32);
+    add_scaled(samples, &tone, (along_tone(&endless) - along_tone(samples)) / seen);
+}
+
+/// Moves a spectrum's samples earlier by a number that need not be whole.
+fn advanced(mut bins: Vec<Sample>, by: f64) -> Vec<Sample> {
+    let len = bins.len();
     let step = TAU * by / len as f64;
-    fft::forward(samples);
-    let (positive, negative) = samples.split_at_mut(len / 2);
+    let (positive, negative) = bins.split_at_mut(len / 2);
     rotate(positive, 0.0, step);
     rotate(negative, -step * (len / 2) as f64, step);
-    fft::inverse(samples);
+    bins
 }

@@ -2,11 +2,10 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::Channel;
 use crate::{
     burst::Grid,
     cell::Cell,
-    dsp::{Sample, add_scaled, fft},
+    dsp::{Sample, add_scaled, fft, multiply, multiply_conj, scale},
     standard::Preamble,
 };
 
@@ -53,6 +52,8 @@ pub struct Reference {
     pub endless: Vec<Sample>,
     /// What each of an amplifier's terms adds to it.
     pub amplifier: [Vec<Sample>; AMPLIFIER_TERMS],
+    /// The same on each subcarrier, against what the preamble has there.
+    pub distortion: [Vec<Sample>; AMPLIFIER_TERMS],
     /// The subcarriers of the period that begins at the clip's first sample, each of magnitude 1.
     subcarriers: Vec<Sample>,
     period: usize,
@@ -74,13 +75,18 @@ impl Reference {
         let on_grid = |tones: &[Sample]| endless(tones, grid.period, grid.len);
         let linear = fft::centred_bins(&spectrum(&|_| 1.0), grid.period);
         let tones = fft::centre_tones(&linear, preamble.length);
+        let terms = [
+            spectrum(&excess),
+            spectrum(&|index| excess(index).powi(2)),
+            spectrum(&|index| excess(index + fine.len() - 1) - excess(index + 1)),
+        ];
+        let against_tones = |term: &Vec<Sample>| {
+            term[term.len() / 2 - tones.len() / 2..].iter().zip(&tones).map(|(term, tone)| term / tone).collect()
+        };
         Self {
             endless: on_grid(&tones),
-            amplifier: [
-                on_grid(&spectrum(&excess)),
-                on_grid(&spectrum(&|index| excess(index).powi(2))),
-                on_grid(&spectrum(&|index| excess(index + fine.len() - 1) - excess(index + 1))),
-            ],
+            amplifier: terms.each_ref().map(|term| on_grid(term)),
+            distortion: terms.each_ref().map(against_tones),
             subcarriers: tones.iter().map(|tone| tone * (preamble.length as f32).sqrt()).collect(),
             period: grid.period,
         }
@@ -93,14 +99,16 @@ impl Reference {
         samples[periods.clone()].chunks(self.period).for_each(|period| add_scaled(&mut folded, period, scale.into()));
         folded.rotate_right(periods.start % self.period);
         fft::forward(&mut folded);
-        let tones = fft::centre_tones(&folded, self.subcarriers.len());
-        tones.iter().zip(&self.subcarriers).map(|(got, sent)| got * sent.conj()).collect()
+        let mut tones = fft::centre_tones(&folded, self.subcarriers.len());
+        multiply_conj(&mut tones, &self.subcarriers);
+        tones
     }
 
-    pub fn through(&self, channel: &Channel) -> Vec<Sample> {
-        let scale = (self.subcarriers.len() as f32).sqrt().recip();
-        let gains = fft::centre_tones(&channel.spectrum(self.period), self.subcarriers.len());
-        let tones: Vec<Sample> = self.subcarriers.iter().zip(gains).map(|(sent, gain)| sent * gain * scale).collect();
+    /// The preamble, never stopping, with these `gains` on its subcarriers.
+    pub fn through(&self, gains: &[Sample]) -> Vec<Sample> {
+        let mut tones = gains.to_vec();
+        multiply(&mut tones, &self.subcarriers);
+        scale(&mut tones, (gains.len() as f32).sqrt().recip());
         endless(&tones, self.period, self.endless.len())
     }
 }

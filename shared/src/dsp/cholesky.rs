@@ -1,219 +1,259 @@
 //! Cholesky factors of small real or complex matrices.
 //!
-//! Every burst needs several, so the loops are written to vectorise, and a matrix that rounding has left
-//! not quite positive is mended instead of refused.
+//! Every burst needs several, and a matrix that rounding has left not quite positive is mended instead of refused.
 
-use multiversion::multiversion;
-use nalgebra::{ComplexField, DMatrix, DVectorView};
+use std::ops::Range;
 
-const LANES: usize = 8;
+use super::{Matrix, matrix::elements, simd::*};
+
 /// A pivot is kept to at least this share of its diagonal entry.
 const LEAST_PIVOT_SHARE: f32 = 1e-6;
 
-pub trait Element: ComplexField<RealField = f32> + bytemuck::Pod {}
-impl<T: ComplexField<RealField = f32> + bytemuck::Pod> Element for T {}
-
 /// The lower triangle L of a matrix L L^H.
 #[derive(Clone)]
-pub struct Cholesky<T: Element>(DMatrix<T>);
+pub struct Cholesky<T> {
+    lower: Matrix<T>,
+    /// With zeros up to a whole number of bands.
+    inverse_pivots: Vec<f32>,
+}
 
 impl<T: Element> Cholesky<T> {
     /// Reads the lower triangle of `matrix`. About n^3 / 6 multiplications.
-    pub fn new(mut matrix: DMatrix<T>) -> Self {
-        let size = matrix.nrows();
-        factor(matrix.as_mut_slice(), size);
-        Self(matrix)
+    pub fn new(mut matrix: Matrix<T>) -> Self {
+        with_simd!(simd => factor(simd, &mut matrix));
+        Self::from_lower(matrix)
+    }
+
+    fn from_lower(lower: Matrix<T>) -> Self {
+        let mut inverse_pivots = vec![0.0; lower.rows().next_multiple_of(T::PER_LINE)];
+        (0..lower.rows()).for_each(|index| inverse_pivots[index] = lower[(index, index)].complex().re.recip());
+        Self { lower, inverse_pivots }
     }
 
     pub fn size(&self) -> usize {
-        self.0.nrows()
+        self.lower.rows()
     }
 
-    /// The factor of what remains once the first `count` unknowns are marginalised out.
-    pub fn without_first(&self, count: usize) -> Self {
-        Self(self.0.view_range(count.., count..).into_owned())
+    /// What is left of diagonal entry `index` once the unknowns before it are marginalised out.
+    pub fn remainder(&self, index: usize) -> f32 {
+        self.inverse_pivots[index].powi(-2)
+    }
+
+    /// The factor for the unknowns in `kept`, with those before them marginalised out and those after them fixed.
+    pub fn part(&self, kept: Range<usize>) -> Self {
+        let mut lower = Matrix::zeros(kept.len(), kept.len());
+        let (skipped, offset) = (kept.start / T::PER_LINE, kept.start % T::PER_LINE * T::PARTS);
+        let (mut sources, blank) = (self.lower.bands().skip(skipped).peekable(), Line::default());
+        for (index, band) in lower.bands_mut().enumerate() {
+            let (upper, below) = (sources.next().unwrap_or_default(), sources.peek().copied().unwrap_or_default());
+            let end = kept.len().min((index + 1) * T::PER_LINE);
+            for (line, column) in band[..end].iter_mut().zip(kept.start..) {
+                let both: [f32; 2 * LANES] = bytemuck::cast([upper[column], *below.get(column).unwrap_or(&blank)]);
+                line.0.copy_from_slice(&both[offset..offset + LANES]);
+            }
+            // Rows past the last must be zeros.
+            let used = (end - index * T::PER_LINE) * T::PARTS;
+            if used < LANES {
+                band.iter_mut().for_each(|line| line.0[used..].fill(0.0));
+            }
+        }
+        Self::from_lower(lower)
     }
 
     pub fn log_determinant(&self) -> f32 {
-        2.0 * self.0.diagonal().iter().map(|pivot| pivot.real().ln()).sum::<f32>()
+        let eights = self.inverse_pivots[..self.size()].chunks(8);
+        -2.0 * eights.map(|eight| eight.iter().map(|value| f64::from(*value)).product::<f64>().ln()).sum::<f64>() as f32
     }
 
-    /// Multiplies each of the vectors that lie end to end in `vectors` by L^-1.
-    pub fn whiten(&self, vectors: &mut [T]) {
-        forward_substitute(self.0.as_slice(), self.size(), vectors);
+    /// Multiplies `rows` by L^-H from the right, which whitens each row if the matrix is their covariance.
+    pub fn whiten(&self, rows: &mut Matrix<T>) {
+        with_simd!(simd => for band in rows.bands_mut() {
+            self.whiten_band(simd, band, 0);
+        });
+    }
+
+    /// The band is zero before column `start`, which begins a panel.
+    #[inline(always)]
+    fn whiten_band<S: Simd>(&self, simd: S, band: &mut [Line], start: usize) {
+        for first in (start..self.size()).step_by(Matrix::<T>::PANEL) {
+            eliminate::<S, T>(simd, band, self.lower.band(first / T::PER_LINE), start..first, &self.inverse_pivots);
+        }
+    }
+
+    /// The lower triangle of the matrix's inverse.
+    pub fn inverse(&self) -> Matrix<T> {
+        let mut rows = Matrix::zeros(self.size(), self.size());
+        (0..self.size()).for_each(|index| rows[(index, index)] = 1.0.into());
+        with_simd!(simd => for (index, band) in rows.bands_mut().enumerate() {
+            self.whiten_band(simd, band, index * T::PER_LINE);
+        });
+        rows.outer_products()
+    }
+
+    /// The lower triangle of the matrix itself.
+    pub fn product(&self) -> Matrix<T> {
+        self.lower.outer_products()
     }
 
     /// Multiplies `vector` by the inverse of the matrix.
     pub fn solve(&self, vector: &mut [T]) {
-        self.whiten(vector);
-        for (index, column) in self.0.as_slice().chunks(self.size()).enumerate().rev() {
-            let known =
-                column.iter().zip(&*vector).skip(index + 1).fold(T::zero(), |sum, (l, x)| sum + l.conjugate() * *x);
-            vector[index] = (vector[index] - known).unscale(column[index].real());
-        }
+        let mut padded = self.padded(vector);
+        with_simd!(simd => {
+            for (index, band) in self.lower.bands().enumerate() {
+                let first = index * T::PER_LINE;
+                let mut rest = load(simd, &padded[first..]) - combine(simd, band, &padded[..first]);
+                for (place, line) in band[first..first + T::PER_LINE].iter().enumerate() {
+                    let solved = elements::<T>(&Line(rest.to_array()))[place] * self.inverse_pivots[first + place];
+                    rest -= solved.times(load(simd, &line.0));
+                    padded[first + place] = solved;
+                }
+            }
+            let mut solved = vec![T::default(); padded.len()];
+            for index in (0..self.size()).rev() {
+                solved[index] = (padded[index] - self.against_column(simd, &solved, index)) * self.inverse_pivots[index];
+            }
+            vector.copy_from_slice(&solved[..self.size()]);
+        });
     }
 
     /// The matrix times `vector`, without forming the matrix.
     pub fn times(&self, vector: &[T]) -> Vec<T> {
-        self.colour(self.0.ad_mul(&DVectorView::from_slice(vector, self.size())).as_slice())
+        let (padded, mut halfway) = (self.padded(vector), Vec::with_capacity(self.size()));
+        with_simd!(simd => for index in 0..self.size() {
+            halfway.push(self.against_column(simd, &padded, index));
+        });
+        self.colour(&halfway)
     }
 
-    /// L times `vector`: the reverse of [`Self::whiten`].
+    /// L times `vector`: for a real matrix, the reverse of [`Self::whiten`].
     pub fn colour(&self, vector: &[T]) -> Vec<T> {
-        (&self.0 * DVectorView::from_slice(vector, self.size())).data.into()
+        let mut product = self.padded(&[]);
+        with_simd!(simd => for (index, band) in self.lower.bands().enumerate() {
+            let reached = &vector[..self.size().min((index + 1) * T::PER_LINE)];
+            store(combine(simd, band, reached), &mut product[index * T::PER_LINE..]);
+        });
+        product.truncate(self.size());
+        product
     }
 
-    /// The matrix itself.
-    pub fn product(&self) -> DMatrix<T> {
-        outer_products(&self.0)
+    fn padded(&self, vector: &[T]) -> Vec<T> {
+        let mut padded = vec![T::default(); self.inverse_pivots.len()];
+        padded[..vector.len()].copy_from_slice(vector);
+        padded
     }
 
-    /// The inverse of the matrix.
-    pub fn inverse(&self) -> DMatrix<T> {
-        let size = self.size();
-        let mut inverse_factor = DMatrix::identity(size, size);
-        self.whiten(inverse_factor.as_mut_slice());
-        // Reversed both ways, L^-H is lower triangular too.
-        let last = size - 1;
-        let reversed =
-            DMatrix::from_fn(size, size, |row, column| inverse_factor[(last - column, last - row)].conjugate());
-        let mut inverse = outer_products(&reversed);
-        inverse.as_mut_slice().reverse();
-        inverse
+    /// The inner product of `padded` with a column of L.
+    #[inline(always)]
+    fn against_column<S: Simd>(&self, simd: S, padded: &[T], column: usize) -> T {
+        let mut dot = Dot::new(simd);
+        for index in column / T::PER_LINE..padded.len() / T::PER_LINE {
+            dot.add(load(simd, &padded[index * T::PER_LINE..]), load(simd, &self.lower.band(index)[column].0));
+        }
+        dot.total()
     }
 }
 
-/// `target += the sum of scales[k] * sources[k]`. Four at once, so that `target` is loaded and stored less often.
+/// The sum of `band`'s columns, each times its factor.
 #[inline(always)]
-fn accumulate<'a, T: Element>(target: &mut [T], mut terms: impl Iterator<Item = (T, &'a [T])>) {
-    let is_complex = size_of::<T>() > size_of::<f32>();
-    let (odd, target) = target.split_at_mut(target.len() % lanes_of::<T>());
-    let rows: &mut [[f32; LANES]] = bytemuck::cast_slice_mut(target);
-    while let Some(first) = terms.next() {
-        let mut next = || terms.next().unwrap_or((T::zero(), first.1));
-        let four = [first, next(), next(), next()];
-        let mut sources: [&[[f32; LANES]]; 4] = [&[]; 4];
-        let (mut straight, mut crossed) = ([0.0; 4], [[0.0; LANES]; 4]);
-        for (term, (scale, source)) in four.into_iter().enumerate() {
-            odd.iter_mut().zip(source).for_each(|(sum, value)| *sum += *value * scale);
-            sources[term] = &bytemuck::cast_slice(&source[odd.len()..])[..rows.len()];
-            straight[term] = scale.real();
-            crossed[term] = bytemuck::cast([[-scale.imaginary(), scale.imaginary()]; LANES / 2]);
+fn combine<S: Simd, T: Element>(simd: S, band: &[Line], factors: &[T]) -> Vector<S> {
+    let (mut by_real, mut by_imaginary) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (line, factor) in band.iter().zip(factors) {
+        by_real += load(simd, &line.0) * factor.complex().re;
+        by_imaginary += load(simd, &line.0) * factor.complex().im;
+    }
+    if T::PARTS == 1 { by_real } else { by_real + times_i(by_imaginary) }
+}
+
+/// Solves for the panel of `band` that follows the `solved` columns. `pivots` is the band of L with its diagonal.
+#[inline(always)]
+fn eliminate<S: Simd, T: Element>(simd: S, band: &mut [Line], pivots: &[Line], solved: Range<usize>, scales: &[f32]) {
+    let (first, panel) = (solved.end, Matrix::<T>::PANEL);
+    let mut columns = Matrix::<T>::against_rows(simd, &band[solved.clone()], &pivots[solved], first);
+    let (band, pivots, scales) = (&mut band[first..][..panel], &pivots[first..][..panel], &scales[first..][..panel]);
+    let place = first % T::PER_LINE / panel * panel;
+    for column in 0..panel {
+        let mut rest = load(simd, &band[column].0) - columns[column];
+        for earlier in 0..column {
+            rest -= elements::<T>(&pivots[earlier])[place + column].conjugate().times(columns[earlier]);
         }
-        for (index, row) in rows.iter_mut().enumerate() {
-            let mut sums = *row;
-            for term in 0..4 {
-                let values = sources[term][index];
-                for lane in 0..LANES {
-                    let product = values[lane] * straight[term];
-                    sums[lane] += if is_complex { product + values[lane ^ 1] * crossed[term][lane] } else { product };
+        columns[column] = rest * scales[column];
+        store(columns[column], &mut band[column].0);
+    }
+}
+
+#[inline(always)]
+fn factor<S: Simd, T: Element>(simd: S, matrix: &mut Matrix<T>) {
+    let (size, panel) = (matrix.rows(), Matrix::<T>::PANEL);
+    let mut scales = vec![0.0; size.next_multiple_of(T::PER_LINE)];
+    let mut done: Vec<&[Line]> = Vec::with_capacity(size);
+    let lanes = Vector::load_array(simd, std::array::from_fn(|lane| lane as f32));
+    for band in matrix.bands_mut() {
+        let top = done.len() * T::PER_LINE;
+        // Zeros at the start of a band stay zeros.
+        let start = band[..top].iter().take_while(|line| line.is_zero()).count() / panel * panel;
+        for first in (start..top).step_by(panel) {
+            eliminate::<S, T>(simd, band, done[first / T::PER_LINE], start..first, &scales);
+        }
+        for first in (top..size.min(top + T::PER_LINE)).step_by(panel) {
+            let mut columns = Matrix::<T>::against_rows(simd, &band[start..first], &band[start..first], first);
+            for column in 0..panel {
+                let (index, place) = (first + column, (first + column) % T::PER_LINE);
+                let mut rest = load(simd, &band[index].0) - columns[column];
+                for earlier in 0..column {
+                    rest -= elements::<T>(&band[first + earlier])[place].conjugate().times(columns[earlier]);
                 }
+                let lane = place * T::PARTS;
+                let (pivot, least) = (rest[lane], (LEAST_PIVOT_SHARE * band[index].0[lane]).max(f32::MIN_POSITIVE));
+                let root = pivot.max(least).sqrt();
+                // A direction that rounding has emptied is left uncoupled, so that its errors do not grow.
+                scales[index] = if pivot > least { root.recip() } else { 0.0 };
+                let diagonal = lanes.simd_eq(lane as f32).select(splat(simd, root), splat(simd, 0.0));
+                columns[column] = lanes.simd_ge((lane + T::PARTS) as f32).select(rest * scales[index], diagonal);
+                store(columns[column], &mut band[index].0);
             }
-            *row = sums;
         }
+        band[size.min(top + T::PER_LINE)..].fill(Line::default());
+        done.push(band);
     }
-}
-
-/// The elements in one SIMD vector.
-const fn lanes_of<T>() -> usize {
-    LANES * size_of::<f32>() / size_of::<T>()
-}
-
-/// The row at or above `index` from which a column of `size` has a whole number of vectors left.
-#[inline(always)]
-fn whole_vectors_from<T>(index: usize, size: usize) -> usize {
-    size.saturating_sub((size - index).next_multiple_of(lanes_of::<T>()))
-}
-
-#[multiversion(targets = "simd")]
-fn factor<T: Element>(matrix: &mut [T], size: usize) {
-    for index in 0..size {
-        let (done, rest) = matrix.split_at_mut(index * size);
-        let column = &mut rest[..size];
-        let least_pivot = (LEAST_PIVOT_SHARE * column[index].real()).max(f32::MIN_POSITIVE);
-        let top = whole_vectors_from::<T>(index, size);
-        let terms = done.chunks_exact(size).filter(|earlier| !earlier[index].is_zero());
-        accumulate(&mut column[top..], terms.map(|earlier| (-earlier[index].conjugate(), &earlier[top..])));
-        let pivot = column[index].real();
-        // A direction that rounding has emptied is left uncoupled, so that its errors do not grow.
-        let scale = if pivot > least_pivot { pivot.sqrt().recip() } else { 0.0 };
-        column[..index].fill(T::zero());
-        column[index..].iter_mut().for_each(|value| *value = value.scale(scale));
-        column[index] = T::from_real(pivot.max(least_pivot).sqrt());
-    }
-}
-
-#[multiversion(targets = "simd")]
-fn forward_substitute<T: Element>(lower: &[T], size: usize, vectors: &mut [T]) {
-    for vector in vectors.chunks_exact_mut(size) {
-        let first_nonzero = vector.iter().take_while(|value| value.is_zero()).count();
-        for first in (first_nonzero..size).step_by(4) {
-            let end = (first + 4).min(size);
-            let mut solved = [T::zero(); 4];
-            for index in first..end {
-                let known = (first..index).fold(T::zero(), |sum, k| sum + lower[k * size + index] * solved[k - first]);
-                solved[index - first] = (vector[index] - known).unscale(lower[index * size + index].real());
-            }
-            // Above the diagonal L is zero, so starting early changes only the rows that are written back next.
-            let top = whole_vectors_from::<T>(end, size);
-            let terms = (first..end).map(|k| (-solved[k - first], &lower[k * size + top..(k + 1) * size]));
-            accumulate(&mut vector[top..], terms);
-            vector[first..end].copy_from_slice(&solved[..end - first]);
-        }
-    }
-}
-
-/// L L^H, both triangles.
-#[multiversion(targets = "simd")]
-fn outer_products<T: Element>(lower: &DMatrix<T>) -> DMatrix<T> {
-    let size = lower.nrows();
-    let mut product = DMatrix::zeros(size, size);
-    for (index, column) in product.as_mut_slice().chunks_exact_mut(size).enumerate() {
-        let top = whole_vectors_from::<T>(index, size);
-        let terms = lower.as_slice().chunks_exact(size).take(index + 1);
-        accumulate(&mut column[top..], terms.map(|source| (source[index].conjugate(), &source[top..])));
-    }
-    for column in 1..size {
-        for row in 0..column {
-            product[(row, column)] = product[(column, row)].conjugate();
-        }
-    }
-    product
 }
 
 #[cfg(test)]
 mod tests {
+    use nalgebra::{ComplexField, DMatrix};
+
     use super::*;
     use crate::{dsp::Sample, random::Random};
 
-    #[test]
-    fn every_operation_matches_nalgebras() {
+    fn check_against_nalgebra<T: Element + ComplexField<RealField = f32>>() {
         let mut random = Random::new(1, 0);
+        let mut draw = |rows, columns| DMatrix::from_fn(rows, columns, |_, _| T::from_complex(random.complex_normal()));
+        let close = |a: &DMatrix<T>, b: &DMatrix<T>| (a - b).norm() < 1e-4 * b.norm();
         for size in [1, 2, 5, 16, 17, 43] {
-            let root = DMatrix::from_fn(size, 2 * size + 3, |_, _| random.complex_normal());
+            let (root, vector, rows) = (draw(size, 2 * size + 3), draw(size, 1), draw(19, size));
             let matrix = &root * root.adjoint();
-            let ours = Cholesky::new(matrix.clone());
-            let inverse = matrix.clone().try_inverse().unwrap();
-            let vector = DMatrix::from_fn(size, 1, |_, _| random.complex_normal());
+            assert!(close(&Matrix::from(&root).outer_products().hermitian(), &matrix));
+            let (ours, theirs) = (Cholesky::new(Matrix::from(&matrix)), matrix.clone().cholesky().unwrap());
+            let inverse = theirs.inverse();
+            assert!(close(&ours.product().hermitian(), &matrix) && close(&ours.inverse().hermitian(), &inverse));
+            let last = inverse.view_range(size / 2.., size / 2..).into_owned();
+            assert!(close(&ours.part(size / 2..size).inverse().hermitian(), &last));
+            let first = matrix.view_range(..size.div_ceil(2), ..size.div_ceil(2)).into_owned();
+            assert!(close(&ours.part(0..size.div_ceil(2)).product().hermitian(), &first));
+            assert!((ours.log_determinant() - theirs.ln_determinant()).abs() < 1e-3);
+
             let mut solved = vector.clone();
             ours.solve(solved.as_mut_slice());
-            let close = |a: &DMatrix<Sample>, b: &DMatrix<Sample>| (a - b).norm() < 1e-4 * b.norm();
-            assert!(
-                close(&ours.product(), &matrix)
-                    && close(&ours.inverse(), &inverse)
-                    && close(&solved, &(&inverse * vector))
-            );
-            assert!(close(
-                &ours.without_first(size / 2).inverse(),
-                &inverse.view_range(size / 2.., size / 2..).into_owned()
-            ));
-            assert!(
-                (ours.log_determinant()
-                    - (&matrix / Sample::from(size as f32)).determinant().re.ln()
-                    - size as f32 * (size as f32).ln())
-                .abs()
-                    < 1e-2
-            );
+            assert!(close(&solved, &(&inverse * &vector)));
+            assert!(close(&DMatrix::from_vec(size, 1, ours.times(vector.as_slice())), &(&matrix * &vector)));
+            let mut whitened = Matrix::from(&rows);
+            ours.whiten(&mut whitened);
+            assert!(close(&(DMatrix::from_fn(19, size, |row, at| whitened[(row, at)]) * theirs.l().adjoint()), &rows));
         }
+    }
+
+    #[test]
+    fn every_operation_matches_nalgebras() {
+        check_against_nalgebra::<f32>();
+        check_against_nalgebra::<Sample>();
     }
 }

@@ -1,23 +1,46 @@
-//! Unscaled in-place FFTs. Each thread plans a length once, and reuses one scratch buffer.
+//! FFTs, in place and unscaled. Each thread plans a length once, and reuses one scratch buffer.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
-use rustfft::{FftDirection, FftPlanner};
+use rustfft::{Fft, FftDirection, FftPlanner};
 
-use super::Sample;
+use super::{Sample, scale, stockham::Stockham};
+
+enum Plan {
+    Library(Arc<dyn Fft<f32>>),
+    Browser(Stockham),
+}
+
+struct Plans {
+    planner: FftPlanner<f32>,
+    /// A stream uses a handful, and searching them is quicker than the planner's own lookup.
+    recent: Vec<((usize, FftDirection), Plan)>,
+    scratch: Vec<Sample>,
+}
 
 thread_local! {
-    static PLANNER: RefCell<(FftPlanner<f32>, Vec<Sample>)> = RefCell::new((FftPlanner::new(), Vec::new()));
+    static PLANS: RefCell<Plans> =
+        RefCell::new(Plans { planner: FftPlanner::new(), recent: Vec::new(), scratch: Vec::new() });
 }
 
 fn transform(buffer: &mut [Sample], direction: FftDirection) {
-    PLANNER.with_borrow_mut(|(planner, scratch)| {
-        let plan = planner.plan_fft(buffer.len(), direction);
-        let needed = plan.get_inplace_scratch_len();
-        if scratch.len() < needed {
-            scratch.resize(needed, Sample::ZERO);
+    const MOST_RECENT: usize = 32;
+    PLANS.with_borrow_mut(|Plans { planner, recent, scratch }| {
+        let wanted = (buffer.len(), direction);
+        let index = recent.iter().position(|(key, _)| *key == wanted).unwrap_or_else(|| {
+            let own = cfg!(target_arch = "wasm32").then(|| Stockham::new(buffer.len())).flatten();
+            let plan = own.map_or_else(|| Plan::Library(planner.plan_fft(buffer.len(), direction)), Plan::Browser);
+            recent.truncate(MOST_RECENT);
+            recent.insert(0, (wanted, plan));
+            0
+        });
+        match &mut recent[index].1 {
+            Plan::Library(plan) => {
+                scratch.resize(scratch.len().max(plan.get_inplace_scratch_len()), Sample::ZERO);
+                plan.process_with_scratch(buffer, scratch);
+            }
+            Plan::Browser(plan) => plan.transform(buffer, direction == FftDirection::Inverse),
         }
-        plan.process_with_scratch(buffer, &mut scratch[..needed]);
     });
 }
 
@@ -29,9 +52,25 @@ pub fn inverse(buffer: &mut [Sample]) {
     transform(buffer, FftDirection::Inverse);
 }
 
+pub fn spectrum(mut samples: Vec<Sample>) -> Vec<Sample> {
+    forward(&mut samples);
+    samples
+}
+
+/// The reverse of [`spectrum`], scale and all.
+pub fn waveform(mut bins: Vec<Sample>) -> Vec<Sample> {
+    let factor = (bins.len() as f32).recip();
+    scale(&mut bins, factor);
+    inverse(&mut bins);
+    bins
+}
+
 /// Where the bin `signed` steps from 0 Hz lies in a spectrum of `len` bins.
+#[inline]
 pub fn bin(signed: isize, len: usize) -> usize {
-    signed.rem_euclid(len as isize) as usize
+    let wrapped = if signed < 0 { signed + len as isize } else { signed };
+    // Nearly always it is in range by now, and a division is slow.
+    if (0..len as isize).contains(&wrapped) { wrapped as usize } else { signed.rem_euclid(len as isize) as usize }
 }
 
 /// How many steps from 0 Hz the bin at `index` lies.

@@ -2,11 +2,18 @@
 
 mod cholesky;
 pub mod fft;
+mod matrix;
 mod resample;
+pub(crate) mod simd;
+mod stockham;
 mod vector;
 
 pub use cholesky::Cholesky;
+pub use matrix::Matrix;
 pub use resample::{Blocks, Passband, Resampler};
-pub use vector::{add_scaled, dot_conj, energy, median, phasor, power_db, rotate};
+pub use vector::{
+    add_scaled, dot_conj, energy, median, multiply, multiply_conj, phasor, power_db, powers, quantise, rotate, scale,
+    sum, weigh,
+};
 
 pub type Sample = num_complex::Complex32;

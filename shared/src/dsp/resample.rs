@@ -4,9 +4,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use multiversion::multiversion;
-
 use super::{Sample, fft, phasor};
+use multiversion::multiversion;
 
 /// A filter that is flat within `flat_hz` of `centre_hz`, and falls as a raised cosine to nothing at `stop_hz`.
 #[derive(Clone, Copy, Debug)]

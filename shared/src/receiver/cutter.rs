@@ -1,4 +1,4 @@
-//! Cuts a found burst out of the input, on its cell's grid, and notes what the input did to it.
+//! Cuts a found burst out of the input, on its cell's grid.
 
 use std::f64::consts::TAU;
 
@@ -61,42 +61,4 @@ impl Cutter {
         clip.fill(&values);
         clip
     }
-}
-
-/// Whether samples pile up on an extreme of I or Q. Full scale is not needed, as a file seldom gives it.
-#[multiversion::multiversion(targets = "simd")]
-pub fn is_clipped(samples: &[Sample]) -> bool {
-    const PILE: u32 = 10;
-    const LANES: usize = 16;
-    let (rows, _) = bytemuck::cast_slice::<_, f32>(samples).as_chunks::<LANES>();
-    // Even lanes hold I and odd lanes Q, so a rail is a sign and a parity.
-    for sign in [1.0f32, -1.0] {
-        let mut below = [f32::MAX; LANES];
-        let mut piles = [[0; 2]; 2];
-        for pile in &mut piles {
-            let mut tops = [f32::MIN; LANES];
-            for row in rows {
-                for lane in 0..LANES {
-                    let value = sign * row[lane];
-                    tops[lane] = if value > tops[lane] && value < below[lane] { value } else { tops[lane] };
-                }
-            }
-            below = std::array::from_fn(|lane| tops.iter().skip(lane % 2).step_by(2).fold(f32::MIN, |a, &b| a.max(b)));
-            let mut counts = [0u32; LANES];
-            for row in rows {
-                for lane in 0..LANES {
-                    counts[lane] += u32::from(sign * row[lane] == below[lane]);
-                }
-            }
-            *pile = [0, 1].map(|parity| counts.iter().skip(parity).step_by(2).sum());
-            if pile.iter().all(|&count| count < PILE) {
-                break;
-            }
-        }
-        // A weak burst in few bits has many samples on its top value too, but more on the next one down.
-        if (0..2).any(|parity| piles[0][parity] >= PILE + 2 * piles[1][parity]) {
-            return true;
-        }
-    }
-    false
 }

@@ -6,7 +6,7 @@ use super::{
     plan::Plan,
     search::{CELL_LEN, Match},
 };
-use crate::dsp::{Sample, energy};
+use crate::dsp::{Sample, add_scaled, energy, powers};
 
 /// Handsets stray from the ideal waveform, so noise is never taken to be less than this share of the burst.
 const TIME_MISMATCH: f32 = 0.1;
@@ -31,19 +31,22 @@ impl TimeEdges {
         let power = energy(endless) / endless.len() as f32;
         let floor = noise.max(TIME_MISMATCH * power);
         let independent_share = plan.length as f32 / plan.period as f32;
-        let mut sums = Vec::with_capacity(scene.len() + 1);
-        let mut sum = 0.0;
-        sums.push(sum);
-        for (cell, model) in scene.chunks(CELL_LEN).zip(endless.chunks(CELL_LEN)) {
+        let mut misfit = scene.to_vec();
+        add_scaled(&mut misfit, endless, -Sample::ONE);
+        let (mut evidence, misfit) = (powers(scene), powers(&misfit));
+        for (cell, misfit) in evidence.chunks_mut(CELL_LEN).zip(misfit.chunks(CELL_LEN)) {
             // What neither reading explains is another signal, which counts as noise while it lasts.
-            let misfit: f32 = cell.iter().zip(model).map(|(got, model)| (got - model).norm_sqr()).sum();
-            let weight = independent_share / floor.max(misfit.min(energy(cell)) / (1.5 * cell.len() as f32));
-            for (got, model) in cell.iter().zip(model) {
-                // Off the end of a recording, the burst may well be there: that is only weakly against it.
-                let trust = if recorded.contains(&(sums.len() - 1)) { 1.0 } else { 0.2 };
-                sum += trust * weight * (got.norm_sqr() - (got - model).norm_sqr());
-                sums.push(sum);
-            }
+            let other = misfit.iter().sum::<f32>().min(cell.iter().sum()) / (1.5 * cell.len() as f32);
+            let weight = independent_share / floor.max(other);
+            cell.iter_mut().zip(misfit).for_each(|(power, misfit)| *power = weight * (*power - misfit));
+        }
+        // Off the end of a recording, the burst may well be there: that is only weakly against it.
+        evidence[..recorded.start].iter_mut().for_each(|evidence| *evidence *= 0.2);
+        evidence[recorded.end.max(recorded.start)..].iter_mut().for_each(|evidence| *evidence *= 0.2);
+        let (mut sums, mut sum) = (vec![0.0; scene.len() + 1], 0.0);
+        for (running, evidence) in sums[1..].iter_mut().zip(evidence) {
+            sum += evidence;
+            *running = sum;
         }
         Self { sums, per_sample: independent_share * power / floor }
     }
@@ -53,7 +56,8 @@ impl TimeEdges {
         let up_to = |time: f64| {
             // Sample n stands for the time from n - 1/2 to n + 1/2.
             let position = (time + 0.5).clamp(0.0, self.sums.len() as f64 - 1.001);
-            let (index, fraction) = (position as usize, position.fract() as f32);
+            let index = position as u32 as usize;
+            let fraction = (position - index as f64) as f32;
             self.sums[index] + fraction * (self.sums[index + 1] - self.sums[index])
         };
         up_to(end) - up_to(start)

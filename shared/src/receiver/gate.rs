@@ -4,8 +4,10 @@
 
 use std::collections::VecDeque;
 
+use fearless_simd::f32x8;
+
 use super::{history::History, plan::Plan};
-use crate::dsp::{Sample, dot_conj, energy};
+use crate::dsp::{Sample, simd::*};
 
 pub struct Gate {
     period: usize,
@@ -17,8 +19,9 @@ pub struct Gate {
     threshold: f32,
     /// The next cell to measure. A burst can begin before the stream, so the first is negative.
     next_cell: i64,
-    likeness: VecDeque<Sample>,
-    energies: VecDeque<f32>,
+    /// The window's cells, in a ring.
+    likeness: Vec<Sample>,
+    oldest: usize,
     sum: num_complex::Complex64,
     /// The best window so far, by first cell and score.
     peak: Option<(i64, f32)>,
@@ -39,8 +42,8 @@ impl Gate {
             radius: window.min(plan.period / cell_len) * 3 / 4,
             threshold: (deviations * window as f32).powi(2) / independent_samples,
             next_cell: 0,
-            likeness: VecDeque::new(),
-            energies: VecDeque::new(),
+            likeness: Vec::new(),
+            oldest: 0,
             sum: 0.0.into(),
             peak: None,
             last_score: 0.0,
@@ -51,8 +54,7 @@ impl Gate {
 
     pub fn restart(&mut self) {
         (self.next_cell, self.sum, self.peak, self.last_score) = (0, 0.0.into(), None, 0.0);
-        self.likeness = vec![Sample::ZERO; self.window].into();
-        self.energies.clear();
+        self.likeness = vec![Sample::ZERO; self.window];
     }
 
     /// No later candidate will start before this position.
@@ -62,16 +64,13 @@ impl Gate {
 
     /// Measures the cells that `stream` now completes, and adds the likely starts of bursts to `candidates`.
     pub fn advance(&mut self, stream: &History, candidates: &mut VecDeque<i64>) {
-        let cells_per_period = self.period / self.cell_len;
         let (_, fresh) = stream.present(self.next_cell * self.cell_len as i64, usize::MAX >> 2);
-        let measured = self.energies.len() * self.cell_len;
-        self.energies.extend(fresh[measured..].chunks_exact(self.cell_len).map(energy));
         let later = fresh.get(self.period..).unwrap_or_default();
-        for (early, late) in fresh.chunks_exact(self.cell_len).zip(later.chunks_exact(self.cell_len)) {
-            let mean_energy = (self.energies[0] + self.energies[cells_per_period]) / 2.0;
-            self.energies.pop_front();
-            self.step(dot_conj(late, early) / mean_energy.max(f32::MIN_POSITIVE), candidates);
-        }
+        let mut likenesses = Vec::with_capacity(later.len() / self.cell_len);
+        with_simd!(simd => for (early, late) in fresh.chunks_exact(self.cell_len).zip(later.chunks_exact(self.cell_len)) {
+            likenesses.push(likeness(simd, early, late));
+        });
+        likenesses.into_iter().for_each(|likeness| self.step(likeness, candidates));
     }
 
     /// Slides the window off the end of the stream.
@@ -81,9 +80,10 @@ impl Gate {
         }
     }
 
+    #[inline(always)]
     fn step(&mut self, likeness: Sample, candidates: &mut VecDeque<i64>) {
-        let oldest = self.likeness.pop_front().unwrap_or_default();
-        self.likeness.push_back(likeness);
+        let oldest = std::mem::replace(&mut self.likeness[self.oldest], likeness);
+        self.oldest = if self.oldest + 1 == self.window { 0 } else { self.oldest + 1 };
         self.sum.re += f64::from(likeness.re) - f64::from(oldest.re);
         self.sum.im += f64::from(likeness.im) - f64::from(oldest.im);
         self.next_cell += 1;
@@ -95,4 +95,20 @@ impl Gate {
         }
         self.last_score = score;
     }
+}
+
+/// The correlation of two cells, whose length is a multiple of four, over their mean energy.
+#[inline(always)]
+fn likeness<S: Simd>(simd: S, early: &[Sample], late: &[Sample]) -> Sample {
+    let [mut real, mut imaginary, mut energy] = [f32x8::splat(simd, 0.0); 3];
+    for (early, late) in early.as_chunks::<4>().0.iter().zip(late.as_chunks::<4>().0) {
+        let early = f32x8::from_slice(simd, bytemuck::cast_slice(early));
+        let late = f32x8::from_slice(simd, bytemuck::cast_slice(late));
+        real = late.mul_add(early, real);
+        // The odd lanes of this are all that count.
+        imaginary += late * early.rotate_elements_right::<1>() - early * late.rotate_elements_right::<1>();
+        energy += early.mul_add(early, late * late);
+    }
+    let imaginary = imaginary * f32x8::load_array(simd, [0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0]);
+    Sample::new(real.reduce_sum(), imaginary.reduce_sum()) * (2.0 / energy.reduce_sum().max(f32::MIN_POSITIVE))
 }

@@ -1,6 +1,6 @@
 //! The recent part of a stream, addressed by position in the stream.
 
-use crate::dsp::Sample;
+use crate::dsp::{Sample, sum};
 
 #[derive(Default)]
 pub struct History {
@@ -39,7 +39,7 @@ impl History {
     pub fn copy_without_dc(&self, start: i64, target: &mut [Sample]) {
         let filled = self.copy_to(start, target);
         let present = &mut target[filled];
-        let mean = present.iter().sum::<Sample>() / present.len().max(1) as f32;
+        let mean = sum(present) / present.len().max(1) as f32;
         present.iter_mut().for_each(|sample| *sample -= mean);
     }
 

@@ -10,7 +10,7 @@ use super::{
     search::{CELL_LEN, limit, search},
     tracker::{Testimony, Tracker},
 };
-use crate::dsp::{Sample, add_scaled, dot_conj, energy, median, rotate};
+use crate::dsp::{self, Sample, add_scaled, dot_conj, energy, median, rotate};
 
 /// A burst in a narrow stream. Times are positions in that stream.
 pub struct Found {
@@ -85,7 +85,8 @@ impl Locator<'_> {
         }
         // At unit power, no product below can overflow, whatever the recording's scale.
         let scale = level.sqrt().recip();
-        scene.iter_mut().chain(&mut window).for_each(|sample| *sample *= scale);
+        dsp::scale(&mut scene, scale);
+        dsp::scale(&mut window, scale);
 
         let turns = f64::from(dot_conj(&window[period..], &window).arg()) / TAU - self.residual_hz / plan.scs_hz;
         let fraction_hz = (turns - turns.round()) * plan.scs_hz;
@@ -122,7 +123,8 @@ impl Locator<'_> {
         let power = gain.norm_sqr() * energy(fitted) / seen.len() as f32;
         let offset_hz = fraction_hz + reading.slip as f64 * plan.scs_hz + drift_turns(got, fitted) * plan.rate_hz();
 
-        let mut model: Vec<Sample> = endless[span.clone()].iter().map(|sample| sample * gain / scale).collect();
+        let mut model = vec![Sample::ZERO; span.len()];
+        add_scaled(&mut model, &endless[span.clone()], gain / scale);
         rotate(&mut model, radians_per_sample * span.start as f64, radians_per_sample);
         let in_stream = |time: f64| time + scene_start as f64;
         let mut reading = reading;

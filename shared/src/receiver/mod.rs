@@ -4,6 +4,7 @@
 //! input -> narrow stream for each occasion's band -> gate -> search -> resolve -> cutter -> Burst
 //! ```
 
+mod clipping;
 mod cutter;
 mod edges;
 mod gate;
@@ -20,7 +21,8 @@ use anyhow::Result;
 pub use tuning::Tuning;
 
 use self::{
-    cutter::{Cutter, is_clipped},
+    clipping::is_clipped,
+    cutter::Cutter,
     history::History,
     lane::{Lane, Settled},
     plan::{MAX_OFFSET_HZ, Plan},

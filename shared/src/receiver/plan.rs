@@ -23,6 +23,8 @@ pub struct Plan {
     pub burst_len: usize,
     /// The most whole subcarriers by which the carrier can be off.
     pub max_slip: isize,
+    /// How far each subcarrier is from the middle one.
+    pub from_middle: Vec<f32>,
     pub roots: Vec<Root>,
 }
 
@@ -65,6 +67,7 @@ impl Plan {
             burst_len: cell.format().repetitions * period + shortest_prefix as usize,
             prefixes,
             max_slip: (MAX_OFFSET_HZ / cell.scs_hz()).round() as isize,
+            from_middle: (0..length).map(|tone| tone as f32 - (length / 2) as f32).collect(),
             roots: cell.roots().into_iter().map(root).collect(),
         }
     }

@@ -3,10 +3,12 @@
 use std::f64::consts::TAU;
 
 use super::plan::{Plan, Root};
-use crate::dsp::{Sample, add_scaled, dot_conj, energy, fft, median, rotate};
+use crate::dsp::{Sample, add_scaled, dot_conj, energy, fft, median, multiply_conj, powers, rotate, simd::*, weigh};
 
 /// A peak over the mean of all lags that noise reaches about once in 1e11 tries, at L = 139.
 const PEAK_THRESHOLD: f32 = 24.0;
+/// A peak between two lags loses up to a quarter of its power.
+const SEEN_BETWEEN_LAGS: f32 = 0.75;
 const MAX_PATHS: usize = 6;
 /// Samples over which power is judged.
 pub const CELL_LEN: usize = 20;
@@ -57,22 +59,24 @@ pub fn search<'a>(plan: &'a Plan, periods: &[Sample]) -> Option<Match<'a>> {
     let mut lags = vec![Sample::ZERO; plan.lags];
     let mut best = (0.0, &plan.roots[0]);
     for root in &plan.roots {
-        correlate(in_band.iter().zip(&root.subcarriers).map(|(tone, sent)| tone * sent.conj()), &mut lags);
-        // Powers are not negative, so their bits sort as they do, and integers vectorise.
-        let peak = f32::from_bits(lags.iter().map(|lag| lag.norm_sqr().to_bits()).max().unwrap_or(0));
+        lags[..plan.length].copy_from_slice(in_band);
+        multiply_conj(&mut lags[..plan.length], &root.subcarriers);
+        let peak = correlate(&mut lags, plan.length);
         if peak > best.0 {
             best = (peak, root);
         }
     }
     let (peak, root) = best;
     let threshold = PEAK_THRESHOLD * energy(in_band);
-    // A peak between two lags loses up to a quarter of its power.
-    if peak <= 0.75 * threshold {
+    if peak <= SEEN_BETWEEN_LAGS * threshold {
         return None;
     }
 
-    let sent = root.subcarriers.iter().cycle().skip(plan.length - slip);
-    let response: Vec<Sample> = tones.iter().zip(sent).map(|(tone, sent)| tone * sent.conj()).collect();
+    let mut response = tones.clone();
+    multiply_conj(
+        &mut response,
+        &[&root.subcarriers[plan.length - slip..], &root.subcarriers, &root.subcarriers[..slip]].concat(),
+    );
     let mut unexplained = response.clone();
     let (lag_periods, main_power) = take_path(plan, &mut unexplained, &mut lags, threshold)?;
     for _ in 1..MAX_PATHS {
@@ -85,17 +89,28 @@ pub fn search<'a>(plan: &'a Plan, periods: &[Sample]) -> Option<Match<'a>> {
     Some(Match { root, lag_periods, response, fitted })
 }
 
-fn correlate(response: impl Iterator<Item = Sample>, lags: &mut [Sample]) {
-    lags.fill(Sample::ZERO);
-    lags.iter_mut().zip(response).for_each(|(bin, tone)| *bin = tone);
+/// Turns the first `tones` of `lags`, a whole number of vectors, into their correlation. Gives its highest power.
+fn correlate(lags: &mut [Sample], tones: usize) -> f32 {
+    lags[tones..].fill(Sample::ZERO);
     fft::inverse(lags);
+    with_simd!(simd => {
+        let mut peaks = splat(simd, 0.0);
+        for lags in lags.as_chunks::<LANES>().0 {
+            peaks = peaks.max(load_powers(simd, lags));
+        }
+        peaks.reduce_max()
+    })
 }
 
 /// Takes the strongest path out of `response`, if its peak is over `floor`. Gives its lag in periods, and its peak.
 fn take_path(plan: &Plan, response: &mut [Sample], lags: &mut [Sample], floor: f32) -> Option<(f64, f32)> {
     let band = plan.max_slip as usize..plan.max_slip as usize + plan.length;
-    correlate(response[band.clone()].iter().copied(), lags);
-    let (index, _) = lags.iter().enumerate().max_by_key(|(_, lag)| lag.norm_sqr().to_bits())?;
+    lags[..plan.length].copy_from_slice(&response[band.clone()]);
+    let peak = correlate(lags, plan.length);
+    if peak <= SEEN_BETWEEN_LAGS * floor {
+        return None;
+    }
+    let index = powers(lags).iter().position(|power| *power == peak)?;
     let mut lag_periods = index as f64 / lags.len() as f64;
 
     let middle = (response.len() / 2) as f64;
@@ -107,7 +122,9 @@ fn take_path(plan: &Plan, response: &mut [Sample], lags: &mut [Sample], floor: f
     // One Newton step on the phase slope takes the lag well below a sample.
     let path = path_at(lag_periods);
     let sum = dot_conj(&response[band.clone()], &path[band.clone()]);
-    let moment: Sample = band.clone().map(|k| response[k] * path[k].conj() * (k as f32 - middle as f32)).sum();
+    let mut weighted = response[band.clone()].to_vec();
+    weigh(&mut weighted, &plan.from_middle);
+    let moment = dot_conj(&weighted, &path[band.clone()]);
     let slope = (moment / sum).im * 12.0 / (plan.length * plan.length) as f32;
     lag_periods -= (f64::from(slope) / TAU).clamp(-1.0 / lags.len() as f64, 1.0 / lags.len() as f64);
 

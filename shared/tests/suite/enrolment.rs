@@ -66,7 +66,8 @@ fn a_handset_is_added_and_removed_without_training_again() {
 
     let five = four.with_handset("UE5", &examples).unwrap().model;
     assert!(five.with_handset("UE5", &examples).err().unwrap().to_string().contains("two handsets are named"));
-    assert!(five.with_handset("again", &examples).unwrap().warnings[0].contains("UE5 and again are too alike"));
+    let warnings = five.with_handset("again", &examples).unwrap().warnings;
+    assert!(warnings.iter().any(|warning| warning.contains("UE5 and again are too alike")), "{warnings:?}");
     let on_newcomer = |model: &Model| {
         right_and_unknown(
             &Judge::new(&cell, Model::from_bytes(&model.to_bytes().unwrap()).unwrap()).unwrap(),

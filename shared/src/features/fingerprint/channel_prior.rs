@@ -5,15 +5,14 @@
 
 use std::f32::consts::PI;
 
-use nalgebra::{DMatrix, DVector};
-
 use crate::{
     align::Channel,
-    dsp::{Cholesky, Sample, dot_conj, energy, fft},
+    dsp::{Cholesky, Matrix, Sample, dot_conj, energy},
 };
 
-/// Paths are placed this many samples apart.
-const PATH_STEP: f32 = 0.5;
+/// Paths are placed this many to a sample, and this many on each side of the centre.
+const PATHS_PER_SAMPLE: usize = 2;
+const PATHS_EACH_SIDE: usize = 12;
 /// A two-sided exponential profile of this scale, against the measured spread, has that spread.
 const SPREAD_SHARE: f32 = std::f32::consts::FRAC_1_SQRT_2;
 const LEAST_SPREAD: f32 = 0.2;
@@ -21,31 +20,29 @@ const LEAST_SPREAD: f32 = 0.2;
 const ECHO_SHARE: f32 = 0.001;
 const LEAST_TAP_POWER: f32 = 1e-6;
 
-/// The inverse covariance of `channel`'s taps. It was measured on `subcarriers` of the `period` in all.
-pub fn precision(channel: &Channel, subcarriers: usize, period: usize) -> DMatrix<f32> {
-    let gains = fft::centre_tones(&channel.spectrum(period), subcarriers);
+/// The lower triangle of the inverse covariance of `channel`'s taps. It has `gains` on some of `period` subcarriers.
+pub fn precision(channel: &Channel, gains: &[Sample], period: usize) -> Matrix<f32> {
     let likeness =
-        2.0 * dot_conj(&gains[1..], &gains) / (energy(&gains[1..]) + energy(&gains[..subcarriers - 1])).max(1e-9);
+        2.0 * dot_conj(&gains[1..], gains) / (energy(&gains[1..]) + energy(&gains[..gains.len() - 1])).max(1e-9);
     let samples_per_radian = period as f32 / (2.0 * PI);
     let centre = -likeness.arg() * samples_per_radian;
     let turn = Sample::from_polar(1.0, likeness.arg());
     let change: f32 = gains.windows(2).map(|pair| (pair[1] - pair[0] * turn).norm_sqr()).sum();
-    let spread = (SPREAD_SHARE * (change / energy(&gains).max(1e-9)).sqrt() * samples_per_radian).max(LEAST_SPREAD);
+    let spread = (SPREAD_SHARE * (change / energy(gains).max(1e-9)).sqrt() * samples_per_radian).max(LEAST_SPREAD);
 
-    let count = channel.taps.len();
-    let echoes = channel.likely_powers.iter().enumerate().map(|(tap, power)| {
+    let (taps, paths) = (channel.taps.len(), 2 * PATHS_EACH_SIDE + 1);
+    let from_centre = |path: usize| (path as f32 - PATHS_EACH_SIDE as f32) / PATHS_PER_SAMPLE as f32;
+    let pulse = |index: usize| interpolator(channel.first_delay as f32 - centre + from_centre(index));
+    let pulse: Vec<f32> = (0..PATHS_PER_SAMPLE * taps + paths).map(pulse).collect();
+    let mut on_taps = Matrix::zeros(taps, paths);
+    for path in 0..paths {
+        let power = (-from_centre(path).abs() / spread).exp() / (spread * PATHS_PER_SAMPLE as f32);
+        (0..taps).for_each(|tap| on_taps[(tap, path)] = power.sqrt() * pulse[PATHS_PER_SAMPLE * tap + path]);
+    }
+    let mut covariance = on_taps.outer_products();
+    for ((tap, power), delay) in channel.likely_powers.iter().enumerate().zip(channel.delays()) {
         // Near the strongest path the profile is only that path, blurred.
-        let is_apart = (channel.first_delay + tap as isize).abs() > 6;
-        if is_apart { *power } else { ECHO_SHARE * power + LEAST_TAP_POWER }
-    });
-    let mut covariance = DMatrix::from_diagonal(&DVector::from_iterator(count, echoes));
-    for step in -12..=12 {
-        let from_centre = step as f32 * PATH_STEP;
-        let power = PATH_STEP / spread * (-from_centre.abs() / spread).exp();
-        let path = DVector::from_fn(count, |tap, _| {
-            interpolator((channel.first_delay + tap as isize) as f32 - centre - from_centre)
-        });
-        covariance.ger(power, &path, &path, 1.0);
+        covariance[(tap, tap)] += if delay.abs() > 6 { *power } else { ECHO_SHARE * power + LEAST_TAP_POWER };
     }
     Cholesky::new(covariance).inverse()
 }

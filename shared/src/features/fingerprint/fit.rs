@@ -4,278 +4,202 @@
 //! received = channel * (gain(t) (x + a1 term1 + a2 term2 + a3 term3)) + noise
 //! ```
 //!
-//! The unknowns are the channel's taps, the gain at each knot, and the a's, in that order.
+//! The amplifier and then the gains are first estimated on their own, which is cheap, and leaves most bursts within
+//! one joint step of the best fit.
 
-use nalgebra::DMatrix;
+use std::sync::Arc;
 
 use super::{
-    Fingerprint, Knots, channel_prior,
-    weights::{Noise, distrust_touched_edges, local_power, trust_in_time},
+    Fingerprint, Knots,
+    amplifier::{self, AMPLIFIER_VARIANCE},
+    basis::Basis,
+    channel_prior,
+    equations::{Equations, Linearised},
+    weights::{Noise, Weights, distrust_touched_edges, local_power, recorded_band, trust_in_time},
 };
 use crate::{
     align::{AMPLIFIER_TERMS, Aligned, Channel},
-    dsp::{Cholesky, Sample, add_scaled, dot_conj, fft},
+    dsp::{Cholesky, Matrix, Sample, add_scaled, dot_conj, fft, multiply},
 };
 
-/// Beyond this lag, the weighted channel's autocorrelation is left out.
-const REACH: usize = 80;
-/// Covers what that leaves out, so that the normal equations stay positive.
+/// Covers the lags that the normal equations leave out, so that they stay positive.
 const LOADING: f32 = 1e-3;
 const TAP_LOADING: f32 = 1e-5;
-/// Variances about the ideal transmitter, wide enough to matter only where a burst says nothing.
+/// About the ideal transmitter: wide enough to matter only where a burst says nothing.
 const GAIN_VARIANCE: f32 = 1.0;
-const AMPLIFIER_VARIANCE: f32 = 0.04;
 
 /// The share of a burst's own power that its ramps can leave unexplained, before they are fitted and after.
-const RAMP_SHARE: f32 = 0.35;
+/// About a sharp edge, half is.
+const RAMP_SHARE: f32 = 0.6;
 const MISFIT_SHARE: f32 = 0.002;
 
-/// How the transmitted samples change with one unknown: `values` from sample `start`, and zero elsewhere.
-struct Column {
-    start: usize,
-    values: Vec<Sample>,
-}
-
-impl Column {
-    /// The inner product with `samples`, which begin at `start`.
-    fn against(&self, start: isize, samples: &[Sample]) -> Sample {
-        let ahead = self.start as isize - start;
-        let skip = |count: isize, len: usize| (count.max(0) as usize).min(len);
-        dot_conj(&samples[skip(ahead, samples.len())..], &self.values[skip(-ahead, self.values.len())..])
-    }
-
-    fn scale_by(&mut self, factors: &[f32]) {
-        self.values.iter_mut().zip(&factors[self.start..]).for_each(|(value, factor)| *value *= factor);
-    }
-}
+const MOST_JOINT_STEPS: usize = 3;
+/// A step that explains less than this, in noise variances, leaves the next with far less than the noise to mend.
+const SETTLED: f32 = 300.0;
 
 pub struct Fit<'a> {
     aligned: &'a Aligned<'a>,
-    received: Vec<Sample>,
-    bounded_knots: Vec<usize>,
-    steady_shares: Vec<f32>,
+    knots: &'a Knots,
+    basis: Arc<Basis>,
+    /// The gain of the clip's and the radio's filters, in each bin.
+    band: Vec<f32>,
     ideal: Vec<Sample>,
     values: Vec<Sample>,
     channel: Channel,
-    tap_precision: DMatrix<f32>,
+    channel_bins: Vec<Sample>,
 }
 
 impl<'a> Fit<'a> {
-    pub fn run(aligned: &'a Aligned, knots: &Knots) -> Fingerprint {
+    pub fn run(aligned: &'a Aligned, knots: &'a Knots) -> Fingerprint {
         let ideal: Vec<Sample> = knots.ideal_gains().chain([0.0; AMPLIFIER_TERMS]).map(Sample::from).collect();
         let mut fit = Self {
             aligned,
-            received: spectrum(aligned.samples.clone()),
-            bounded_knots: knots.bounded(knots.delay_of(aligned.prefix)),
-            steady_shares: knots.steady_shares(),
+            knots,
+            basis: knots.basis(aligned, knots.delay_of(aligned.prefix)),
+            band: recorded_band(aligned.grid.len, &aligned.recorded),
             values: ideal.clone(),
             ideal,
             channel: aligned.channel.clone(),
-            tap_precision: channel_prior::precision(&aligned.channel, aligned.response.len(), aligned.grid.period),
+            channel_bins: Vec::new(),
         };
-        // Before the edges are known, interference is what neither the burst's presence nor its absence explains.
-        let endless = aligned.endless();
-        let misfit: Vec<Sample> = aligned.samples.iter().zip(&endless).map(|(got, endless)| got - endless).collect();
-        let noise = fit.noise(&misfit);
-        let power_of = |bins: Vec<Sample>| local_power(&noise.whiten(bins));
-        let own_power = power_of(spectrum(endless));
-        let (present, absent) = (power_of(spectrum(misfit)), power_of(fit.received.clone()));
-        let unexplained: Vec<f32> = present.iter().zip(absent).map(|(present, absent)| present.min(absent)).collect();
-        let trust = trust_in_time(&unexplained, &own_power, RAMP_SHARE);
-        fit.step(&fit.state(), &noise, &trust);
-        if knots.follow_turn_on {
-            let (on, _) = knots.half_gain_steps(&fit.values);
-            let delay = knots.delay_of(aligned.prefix) + (on * knots.step as f32).round() as isize - knots.burst.start;
-            (fit.bounded_knots, fit.values) = (knots.bounded(delay), fit.ideal.clone());
-            fit.step(&fit.state(), &noise, &trust);
-        }
-        let mut refine = || {
-            let state = fit.state();
-            let noise = fit.noise(&waveform(state.residual.clone()));
-            let residual_power = local_power(&noise.whiten(state.residual.clone()));
+        let gains = aligned.channel.gains(aligned.response.len(), aligned.grid.period);
+        let own_power = fit.start(&gains);
+        let tap_precision = channel_prior::precision(&aligned.channel, &gains, aligned.grid.period);
+        let mut steps = 0;
+        loop {
+            let state = fit.linearised();
+            let noise = fit.noise(&fft::waveform(state.residual_bins.clone()));
+            let residual = noise.whiten(state.residual_bins.clone());
+            let residual_power = local_power(&residual);
             let mut trust = trust_in_time(&residual_power, &own_power, MISFIT_SHARE);
             distrust_touched_edges(&mut trust, &residual_power, aligned.span.clone(), knots.step as usize);
-            (fit.step(&state, &noise, &trust), noise, trust)
-        };
-        refine();
-        let (normal, noise, trust) = refine();
-        let span = aligned.span.clone();
-        Fingerprint {
-            information: normal.without_first(fit.channel.taps.len()),
-            values: fit.values,
-            noise: noise.power,
-            preamble: aligned.preamble,
-            trusted_share: trust[span.clone()].iter().sum::<f32>() / span.len() as f32,
+            let weights = Weights::new(noise, trust);
+            let equations = state.for_all(&weights, residual);
+            let (normal, explained) = fit.step_jointly(equations, &tap_precision, weights.noise.power);
+            steps += 1;
+            if explained < SETTLED || steps == MOST_JOINT_STEPS {
+                return Fingerprint {
+                    information: normal.part(fit.channel.taps.len()..normal.size()),
+                    values: fit.values,
+                    noise: weights.noise.power,
+                    preamble: aligned.preamble,
+                    trusted_share: weights.trusted_share(aligned.span.clone()),
+                };
+            }
+            fit.channel_bins = fit.channel.spectrum(aligned.grid.len);
         }
+    }
+
+    /// Makes the first estimates, from the channel's `gains`. Gives the local power of the burst alone, whitened.
+    fn start(&mut self, gains: &[Sample]) -> Vec<f32> {
+        let (aligned, knots) = (self.aligned, self.knots);
+        let less = |mut samples: Vec<Sample>, other: &[Sample]| {
+            add_scaled(&mut samples, other, -Sample::ONE);
+            samples
+        };
+        let noise = self.noise(&less(aligned.samples.clone(), &aligned.reference.through(gains)));
+        // Before the edges are known, interference is what neither the burst's presence nor its absence explains.
+        let own = aligned.reference.through(&noise.whiten_tones(gains, aligned.grid.period));
+        let received = noise.whiten(aligned.bins.clone());
+        let (own_power, mut unexplained) = (local_power(&own), local_power(&received));
+        let present = local_power(&less(received, &own));
+        unexplained
+            .iter_mut()
+            .zip(present)
+            .for_each(|(absent, present)| *absent = if present < *absent { present } else { *absent });
+        let weights = Weights::new(noise, trust_in_time(&unexplained, &own_power, RAMP_SHARE));
+
+        let (terms, factor) = amplifier::first_estimate(aligned, gains, weights.noise.power);
+        let first_term = knots.positions().len();
+        self.values[first_term..].copy_from_slice(&terms);
+        self.channel.taps.iter_mut().for_each(|tap| *tap *= factor);
+        self.channel_bins = self.channel.spectrum(aligned.grid.len);
+        self.step_gains(&weights);
+        if knots.follow_turn_on {
+            let (on, _) = knots.half_gain_steps(&self.values);
+            let delay = knots.delay_of(aligned.prefix) + (on * knots.step as f32).round() as isize - knots.burst.start;
+            self.basis = knots.basis(aligned, delay);
+            self.values[..first_term].copy_from_slice(&self.ideal[..first_term]);
+            self.step_gains(&weights);
+        }
+        own_power
     }
 
     fn noise(&self, residual: &[Sample]) -> Noise {
-        let Aligned { steady, response, grid, recorded, .. } = self.aligned;
-        Noise::measure(residual, steady.clone(), response.len() as f64 / grid.period as f64, recorded)
+        let Aligned { steady, response, grid, .. } = self.aligned;
+        Noise::measure(residual, steady.clone(), response.len() as f64 / grid.period as f64, &self.band)
     }
 
-    fn state(&self) -> State {
-        let (reference, len) = (self.aligned.reference, self.received.len());
+    fn linearised(&self) -> Linearised<'_> {
+        let reference = self.aligned.reference;
         let (gains, terms) = self.values.split_at(self.values.len() - AMPLIFIER_TERMS);
-        let mut amplified = reference.endless.clone();
-        reference.amplifier.iter().zip(terms).for_each(|(term, size)| add_scaled(&mut amplified, term, *size));
-        let mut gain = vec![Sample::ZERO; len];
-        let mut columns = Vec::with_capacity(self.values.len());
-        for (knots, value) in self.bounded_knots.windows(3).zip(gains) {
-            let [before, knot, after] = [knots[0], knots[1], knots[2]];
-            let (rising, falling) = (((knot - before) as f32).recip(), ((after - knot) as f32).recip());
-            let hat = |n: usize| ((n - before) as f32 * rising).min((after - n) as f32 * falling);
-            (before + 1..after).for_each(|n| gain[n] += value * hat(n));
-            columns.push(Column {
-                start: before + 1,
-                values: (before + 1..after).map(|n| amplified[n] * hat(n)).collect(),
-            });
+        let (gain, mut sent) = (self.basis.interpolate(gains, self.aligned.grid.len), reference.endless.clone());
+        reference.amplifier.iter().zip(terms).for_each(|(term, size)| add_scaled(&mut sent, term, *size));
+        multiply(&mut sent, &gain);
+        let sent_bins = fft::spectrum(sent.clone());
+        let (mut fitted, mut residual_bins) = (sent_bins.clone(), self.aligned.bins.clone());
+        multiply(&mut fitted, &self.channel_bins);
+        add_scaled(&mut residual_bins, &fitted, -Sample::ONE);
+        Linearised {
+            reference,
+            basis: &self.basis,
+            delays: self.channel.delays(),
+            gain,
+            sent,
+            sent_bins,
+            channel_bins: &self.channel_bins,
+            residual_bins,
         }
-        columns.extend(reference.amplifier.iter().map(|term| Column { start: 0, values: product(term, &gain) }));
-        let sent = product(&amplified, &gain);
-        let (sent_bins, channel_bins) = (spectrum(sent.clone()), self.channel.spectrum(len));
-        let residual =
-            self.received.iter().zip(product(&sent_bins, &channel_bins)).map(|(got, fitted)| got - fitted).collect();
-        State { columns, sent, sent_bins, channel_bins, residual }
     }
 
-    /// Moves the unknowns to the best fit near `state`, and gives the factor of the normal equations.
-    fn step(&mut self, state: &State, noise: &Noise, trust: &[f32]) -> Cholesky<Sample> {
-        let taps = self.channel.taps.len();
-        let mut normal = self.normal_matrix(state, noise, trust);
-        let mut step = self.gradient(state, noise, trust);
-        for (row, precisions) in self.tap_precision.column_iter().enumerate() {
+    fn step_gains(&mut self, weights: &Weights) {
+        let state = self.linearised();
+        let mut equations = state.for_gains(weights);
+        self.add_transmitter_prior(&mut equations, 0);
+        Cholesky::new(equations.normal).solve(&mut equations.gradient);
+        add_scaled(&mut self.values, &equations.gradient, Sample::ONE);
+    }
+
+    /// Moves every unknown. Gives the factor of the normal equations, and how much the step explained.
+    fn step_jointly(
+        &mut self,
+        mut equations: Equations,
+        tap_precision: &Matrix<f32>,
+        noise_power: f32,
+    ) -> (Cholesky<Sample>, f32) {
+        let taps = &self.channel.taps;
+        self.add_transmitter_prior(&mut equations, taps.len());
+        let Equations { mut normal, mut gradient } = equations;
+        for row in 0..taps.len() {
             normal[(row, row)] *= 1.0 + TAP_LOADING;
-            for (column, precision) in precisions.iter().enumerate() {
-                normal[(row, column)] += precision;
-                step[row] -= self.channel.taps[column] * precision;
-            }
-        }
-        for (index, (value, ideal)) in self.values.iter().zip(&self.ideal).enumerate() {
-            let variance = if index < self.steady_shares.len() { GAIN_VARIANCE } else { AMPLIFIER_VARIANCE };
-            let diagonal = &mut normal[(taps + index, taps + index)];
-            *diagonal = *diagonal * (1.0 + LOADING) + variance.recip();
-            step[taps + index] -= (value - ideal) / variance;
+            (0..=row).for_each(|column| normal[(row, column)] += tap_precision[(row, column)]);
+            let pull = |(column, tap): (usize, &Sample)| tap * tap_precision[(row.max(column), row.min(column))];
+            gradient[row] -= taps.iter().enumerate().map(pull).sum::<Sample>();
         }
         // Gain and channel share one scale. Holding the steady gain at 1 gives the channel all of it.
-        let stiffness = 10.0 * self.aligned.span.len() as f32 / noise.power;
-        let steady_gain: Sample = self.steady_shares.iter().zip(&self.values).map(|(share, gain)| gain * share).sum();
-        for (row, row_share) in self.steady_shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
-            step[taps + row] += (1.0 - steady_gain) * stiffness * row_share;
-            for (column, column_share) in self.steady_shares[..=row].iter().enumerate() {
-                normal[(taps + row, taps + column)] += stiffness * row_share * column_share;
-            }
+        let stiffness = 10.0 * self.aligned.span.len() as f32 / noise_power;
+        let shares: Vec<(usize, f32)> =
+            (taps.len()..).zip(self.knots.steady_shares()).filter(|(_, share)| *share > 0.0).collect();
+        let steady_gain: Sample = shares.iter().map(|(row, share)| self.values[row - taps.len()] * share).sum();
+        for (index, &(row, row_share)) in shares.iter().enumerate() {
+            gradient[row] += (1.0 - steady_gain) * stiffness * row_share;
+            shares[..=index].iter().for_each(|&(column, share)| normal[(row, column)] += stiffness * row_share * share);
         }
-        let normal = Cholesky::new(normal);
+        let (normal, mut step) = (Cholesky::new(normal), gradient.clone());
         normal.solve(&mut step);
+        // Handing scale from the gains to the channel explains nothing.
+        let explained = dot_conj(&gradient, &step).re - stiffness * (1.0 - steady_gain).norm_sqr();
         self.channel.taps.iter_mut().chain(&mut self.values).zip(step).for_each(|(value, step)| *value += step);
-        normal
+        (normal, explained)
     }
 
-    fn delays(&self) -> impl Iterator<Item = isize> + use<> {
-        (self.channel.first_delay..).take(self.channel.taps.len())
-    }
-
-    fn gradient(&self, state: &State, noise: &Noise, trust: &[f32]) -> Vec<Sample> {
-        let whitened = noise.whiten(state.residual.clone());
-        let weighted = spectrum(whitened.iter().zip(trust).map(|(value, trust)| value * trust).collect());
-        let by_delay = noise.whiten(product_conj(&weighted, &state.sent_bins));
-        let by_time = noise.whiten(product_conj(&weighted, &state.channel_bins));
-        let of_taps = self.delays().map(|delay| by_delay[fft::bin(delay, by_delay.len())]);
-        of_taps.chain(state.columns.iter().map(|column| column.against(0, &by_time))).collect()
-    }
-
-    /// Its lower triangle. The weights in time are put before the channel, which is short.
-    fn normal_matrix(&self, state: &State, noise: &Noise, trust: &[f32]) -> DMatrix<Sample> {
-        let (len, taps) = (self.received.len(), self.channel.taps.len());
-        let amplitudes: Vec<f32> = trust.iter().map(|trust| trust.sqrt()).collect();
-        let whitened = |bins: &[Sample]| -> Vec<Sample> {
-            bins.iter().zip(&noise.whitening).map(|(bin, gain)| bin * gain).collect()
-        };
-        let sent =
-            whitened(&spectrum(state.sent.iter().zip(&amplitudes).map(|(value, factor)| value * factor).collect()));
-        let channel = whitened(&state.channel_bins);
-        let channel_power = product_conj(&channel, &channel);
-        let (sent_lags, cross, channel_lags) = (
-            waveform(product_conj(&sent, &sent)),
-            waveform(product_conj(&sent, &channel)),
-            waveform(channel_power.clone()),
-        );
-        let taper = |lag: isize| (3.0 - 3.0 * lag.abs() as f32 / (REACH + 1) as f32).min(1.0);
-        let kernel: Vec<Sample> =
-            (-(REACH as isize)..=REACH as isize).map(|lag| channel_lags[fft::bin(lag, len)] * taper(lag)).collect();
-
-        let mut columns: Vec<Column> =
-            state.columns.iter().map(|column| Column { start: column.start, values: column.values.clone() }).collect();
-        columns.iter_mut().for_each(|column| column.scale_by(&amplitudes));
-        let mut normal = DMatrix::zeros(taps + columns.len(), taps + columns.len());
-        for (tap, delay) in self.delays().enumerate() {
-            (tap..taps).for_each(|row| normal[(row, tap)] = sent_lags[row - tap]);
-            columns
-                .iter()
-                .enumerate()
-                .for_each(|(row, column)| normal[(taps + row, tap)] = column.against(delay, &cross));
+    /// For as many of the values as `equations` hold from unknown `first`.
+    fn add_transmitter_prior(&self, Equations { normal, gradient }: &mut Equations, first: usize) {
+        for (index, (value, ideal)) in self.values.iter().zip(&self.ideal).enumerate().take(gradient.len() - first) {
+            let variance = if index < self.knots.positions().len() { GAIN_VARIANCE } else { AMPLIFIER_VARIANCE };
+            let diagonal = &mut normal[(first + index, first + index)];
+            *diagonal = *diagonal * (1.0 + LOADING) + variance.recip();
+            gradient[first + index] -= (value - ideal) / variance;
         }
-        for (row, column) in columns.iter().enumerate() {
-            let (start, filtered) = if column.values.len() == len {
-                (0, waveform(product(&spectrum(column.values.clone()), &channel_power)))
-            } else {
-                (column.start as isize - REACH as isize, convolve(&column.values, &kernel))
-            };
-            let reached = columns[..=row]
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| (other.start + other.values.len()) as isize > start);
-            reached
-                .for_each(|(index, other)| normal[(taps + row, taps + index)] = other.against(start, &filtered).conj());
-        }
-        normal
     }
-}
-
-/// The model at the present unknowns.
-struct State {
-    columns: Vec<Column>,
-    sent: Vec<Sample>,
-    sent_bins: Vec<Sample>,
-    channel_bins: Vec<Sample>,
-    /// In bins.
-    residual: Vec<Sample>,
-}
-
-fn spectrum(mut samples: Vec<Sample>) -> Vec<Sample> {
-    fft::forward(&mut samples);
-    samples
-}
-
-fn waveform(mut bins: Vec<Sample>) -> Vec<Sample> {
-    let scale = (bins.len() as f32).recip();
-    bins.iter_mut().for_each(|bin| *bin *= scale);
-    fft::inverse(&mut bins);
-    bins
-}
-
-fn product(a: &[Sample], b: &[Sample]) -> Vec<Sample> {
-    a.iter().zip(b).map(|(a, b)| a * b).collect()
-}
-
-fn product_conj(a: &[Sample], b: &[Sample]) -> Vec<Sample> {
-    a.iter().zip(b).map(|(a, b)| a * b.conj()).collect()
-}
-
-fn convolve(values: &[Sample], kernel: &[Sample]) -> Vec<Sample> {
-    let len = values.len() + kernel.len() - 1;
-    if values.len() < 24 {
-        let mut sum = vec![Sample::ZERO; len];
-        values.iter().enumerate().for_each(|(index, value)| add_scaled(&mut sum[index..], kernel, *value));
-        return sum;
-    }
-    let padded = |samples: &[Sample]| {
-        let mut padded = samples.to_vec();
-        padded.resize(len.next_power_of_two(), Sample::ZERO);
-        spectrum(padded)
-    };
-    let mut sum = waveform(product(&padded(values), &padded(kernel)));
-    sum.truncate(len);
-    sum
 }

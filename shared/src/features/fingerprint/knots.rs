@@ -1,11 +1,14 @@
 //! The instants at which a fingerprint gives the transmitter's gain: close together at both edges, far apart between.
 
+use std::sync::{Arc, OnceLock};
+
+use super::basis::Basis;
 use crate::{
-    align::AMPLIFIER_TERMS,
+    align::{AMPLIFIER_TERMS, Aligned},
     burst::Grid,
     cell::{Cell, Prefix},
     dsp::Sample,
-    standard::PREFIX_EXTENSION_S,
+    standard::{PREAMBLES_PER_CELL, PREFIX_EXTENSION_S},
 };
 
 /// From the burst's start and from its end, in steps of half a prefix extension, 0.26 us, where the rate allows.
@@ -20,7 +23,7 @@ const LEAST_CLEAR_DELAY_S: f64 = 5e-6;
 const MIDDLE_STEPS: isize = 32;
 const MOST_IN_MIDDLE: isize = 14;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Knots {
     /// Samples of a clip, for a burst of the cell's first format with its least prefix. The outermost two are included.
     bounded: Vec<isize>,
@@ -36,6 +39,8 @@ pub struct Knots {
     /// Samples in the finest step, and in one prefix extension.
     pub step: isize,
     pub extension: isize,
+    /// For each preamble, at each format's own start.
+    bases: Arc<[[OnceLock<Arc<Basis>>; 2]; PREAMBLES_PER_CELL]>,
 }
 
 impl Knots {
@@ -65,6 +70,7 @@ impl Knots {
             mixed_delay,
             follow_turn_on,
             step,
+            bases: Arc::new(std::array::from_fn(|_| Default::default())),
             extension: if cell.format().is_long() || follow_turn_on {
                 0
             } else {
@@ -93,8 +99,15 @@ impl Knots {
         if prefix.last_of_mixed { self.mixed_delay } else { 0 }
     }
 
+    /// For a burst that starts `delay` samples later than the knots.
+    pub(super) fn basis(&self, aligned: &Aligned, delay: isize) -> Arc<Basis> {
+        let make = || Arc::new(Basis::new(&aligned.reference.endless, &self.bounded(delay)));
+        let kept = [0, self.mixed_delay].iter().position(|usual| *usual == delay);
+        kept.map_or_else(make, |format| self.bases[usize::from(aligned.preamble)][format].get_or_init(make).clone())
+    }
+
     /// The knots of a burst that starts `delay` samples later, between the two at which its gain is zero.
-    pub(super) fn bounded(&self, delay: isize) -> Vec<usize> {
+    fn bounded(&self, delay: isize) -> Vec<usize> {
         let (fading_from, fixed_from) = (self.about_start - 1, self.bounded.len() - self.about_end);
         let fading = (fixed_from - fading_from) as isize;
         let delay = delay.min(self.bounded[fixed_from] - self.bounded[fading_from] - 2 * fading);

@@ -2,7 +2,10 @@
 //!
 //! They are the same for every preamble. Power, carrier offset, timing and the channel are fitted and discarded.
 
+mod amplifier;
+mod basis;
 mod channel_prior;
+mod equations;
 mod fit;
 mod knots;
 mod weights;

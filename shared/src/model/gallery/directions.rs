@@ -3,8 +3,6 @@
 //! Nothing here knows what an impairment looks like. Whatever shape a template has, another unit has the same shape
 //! a little larger, smaller, earlier or later, in each stretch of time on its own.
 
-use nalgebra::DMatrix;
-
 use crate::{dsp::Sample, features::fingerprint::Knots};
 
 /// One standard deviation of such a change, as a share.
@@ -42,11 +40,14 @@ pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     add(&|index| departure(index) * falling(index) * UNIT_SPREAD / 2.0);
     let age = |index: usize| (steps[index] - on).max(0.0);
     let stretches = (((off - on).max(4.0) / 4.0).ln() / STRETCH).ceil() as usize;
+    let places: Vec<f32> = (0..steps.len()).map(|index| (1.0 + age(index) / 4.0).ln() / STRETCH).collect();
     for stretch in 0..=stretches {
-        let within = |index: usize| {
-            let distance = (1.0 + age(index) / 4.0).ln() / STRETCH - stretch as f32;
+        let share = |(index, place): (usize, &f32)| {
+            let distance = place - stretch as f32;
             0.9 * (-distance * distance / 1.5).exp() * (1.0 - falling(index))
         };
+        let shares: Vec<f32> = places.iter().enumerate().map(share).collect();
+        let within = |index: usize| shares[index];
         let on_within = |index: usize| within(index) * gains[index].re;
         add(&|index| Sample::new(departure(index).re * UNIT_SPREAD * within(index), 0.0));
         add(&|index| Sample::new(0.0, departure(index).im * UNIT_SPREAD * within(index)));
@@ -74,11 +75,4 @@ pub fn nuisance_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample
         direction
     };
     vec![along(&|_| 0.01.into()), along(&|_| Sample::I * 0.02), along(&|time| Sample::I * 0.05 * time)]
-}
-
-/// The covariance of a sum of `directions`, each with a standard normal size.
-pub fn covariance(directions: &[Vec<Sample>]) -> DMatrix<f32> {
-    let columns =
-        DMatrix::<f32>::from_vec(2 * directions[0].len(), directions.len(), bytemuck::cast_vec(directions.concat()));
-    &columns * columns.transpose()
 }

@@ -70,7 +70,7 @@ pub fn enrol(handsets: &[Vec<(&Fingerprint, usize)>], knots: &Knots) -> Result<E
     let gallery = Gallery::new(Learnt { calibration: Calibration::from_held_out(&held_out), ..learnt }, knots)?;
     Ok(Enrolled {
         left_out: handsets.iter().zip(&sorted).map(|(given, kept)| given.len() - kept.members.len()).collect(),
-        too_alike: gallery.probe(typical(all().map(|(fingerprint, _)| *fingerprint))).confusable()?,
+        too_alike: gallery.confusable(typical(all().map(|(fingerprint, _)| *fingerprint))),
         gallery,
         held_out,
     })
@@ -102,7 +102,8 @@ impl Enroller<'_> {
         (0..self.folds).filter(|fold| Some(*fold) != skipped).for_each(|fold| tally.merge(&handset.tallies[fold]));
         let (template, precision) =
             (tally.bursts() > 0).then(|| tally.solve(&self.shifts, self.knots.extension > 0))?;
-        Some((template, precision.clone(), tally.covariance(precision)))
+        let covariance = tally.covariance(&precision);
+        Some((template, precision, covariance))
     }
 
     /// From all folds but `skipped`; `None` if that leaves a handset with nothing.
@@ -181,7 +182,7 @@ impl Gallery {
         let count = learnt.templates.len();
         learnt.uncertainty = (learnt.uncertainty * (count - 1) as f32 + own_uncertainty) / count as f32;
         let gallery = Gallery::new(learnt, &self.knots)?;
-        let mut too_alike = gallery.probe(typical(fingerprints.iter().copied())).confusable()?;
+        let mut too_alike = gallery.confusable(typical(fingerprints.iter().copied()));
         too_alike.retain(|(_, other, _)| *other == count - 1);
         Ok(Enrolled {
             gallery,

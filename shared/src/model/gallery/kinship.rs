@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::{Template, directions::unit_directions};
 use crate::{
-    dsp::{Cholesky, Sample},
+    dsp::{Cholesky, Matrix, Sample, add_scaled, energy},
     features::fingerprint::Knots,
 };
 
@@ -18,13 +18,13 @@ const TWIN_LOG_ODDS: f32 = 4.0;
 /// `uncertainty` is the mean covariance of the templates' errors.
 pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, knots: &Knots) {
     let size = uncertainty.nrows();
-    let factor = Cholesky::new(uncertainty.clone());
+    let factor = Cholesky::new(uncertainty.into());
     let whitened = |vectors: Vec<Vec<Sample>>| {
-        let mut columns = DMatrix::from_vec(size, vectors.len(), bytemuck::cast_vec(vectors.concat()));
-        factor.whiten(columns.as_mut_slice());
-        columns
+        let mut rows = Matrix::from_rows(&vectors.into_iter().map(bytemuck::cast_vec).collect::<Vec<Vec<f32>>>());
+        factor.whiten(&mut rows);
+        (DMatrix::from_iterator(size, rows.rows(), (0..rows.rows()).flat_map(|row| rows.row(row))), rows)
     };
-    let places = whitened(templates.iter().map(|template| template.values.clone()).collect());
+    let (places, _) = whitened(templates.iter().map(|template| template.values.clone()).collect());
     let mean_inverse_count =
         templates.iter().map(|template| (template.bursts as f32).recip()).sum::<f32>() / templates.len() as f32;
     let noises: Vec<f32> =
@@ -32,29 +32,36 @@ pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, kno
 
     let mut twins = Vec::new();
     for (own, template) in templates.iter_mut().enumerate() {
-        let directions = whitened(unit_directions(&template.values, knots));
-        let gram = directions.tr_mul(&directions);
-        let posterior =
-            |noise: f32| Cholesky::new(&gram + DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), noise / 2.0));
+        let (directions, rows) = whitened(unit_directions(&template.values, knots));
+        let gram = rows.outer_products();
+        let posterior = |noise: f32| {
+            let mut gram = gram.clone();
+            (0..gram.rows()).for_each(|index| gram[(index, index)] += noise / 2.0);
+            Cholesky::new(gram)
+        };
         // (2 V V^T + noise I)^-1 difference, by Woodbury's identity.
         let against_noise = |difference: &DVector<f32>, noise: f32| {
             let mut along = directions.tr_mul(difference);
             posterior(noise).solve(along.as_mut_slice());
             (difference - &directions * along) / noise
         };
-        let mut others: Vec<(usize, DVector<f32>)> = (0..noises.len())
-            .filter(|other| *other != own)
-            .map(|other| (other, places.column(own) - places.column(other)))
-            .collect();
-        others.sort_by_cached_key(|(_, difference)| difference.norm_squared().to_bits());
+        let apart = |other: usize| {
+            let mut difference: Vec<Sample> = bytemuck::cast_slice(places.column(own).as_slice()).to_vec();
+            add_scaled(&mut difference, bytemuck::cast_slice(places.column(other).as_slice()), -Sample::ONE);
+            energy(&difference).to_bits()
+        };
+        let mut others: Vec<usize> = (0..noises.len()).filter(|other| *other != own).collect();
+        others.sort_by_cached_key(|other| apart(*other));
+        let with_difference = |&other: &usize| (other, places.column(own) - places.column(other));
+        let others: Vec<(usize, DVector<f32>)> = others.iter().take(NEIGHBOURS).map(with_difference).collect();
         if let Some((nearest, difference)) = others.first().filter(|(nearest, _)| *nearest < own) {
             let noise = noises[own] + noises[*nearest];
             let as_two = difference.dot(&against_noise(difference, noise)) + posterior(noise).log_determinant()
-                - gram.nrows() as f32 * (noise / 2.0).ln();
+                - gram.rows() as f32 * (noise / 2.0).ln();
             twins.extend((difference.norm_squared() / noise + 2.0 * TWIN_LOG_ODDS < as_two).then_some((own, *nearest)));
         }
         let (mut weight_sum, mut weighted_difference, mut least_excess) = (0.0, DVector::zeros(size), f32::MAX);
-        for (other, difference) in others.iter().take(NEIGHBOURS) {
+        for (other, difference) in &others {
             let noise = noises[own] + noises[*other];
             let excess = noise * (difference.dot(&against_noise(difference, noise)) / size as f32 - 1.0).max(0.0);
             let weight = (noises[*other] + excess).recip();
@@ -72,6 +79,7 @@ pub fn draw_together(templates: &mut [Template], uncertainty: &DMatrix<f32>, kno
     }
     // All that could part twins is the mark that their rooms leave on the templates' errors, so they get one template.
     for (own, twin) in twins {
-        templates[own] = Template { bursts: templates[own].bursts, ..templates[twin].clone() };
+        let Template { values, shifts, .. } = &templates[twin];
+        templates[own] = Template::new(values.clone(), shifts.clone(), templates[own].bursts);
     }
 }

@@ -1,9 +1,12 @@
 //! A longer prefix starts the burst, and so the handset's turn-on, earlier. Nothing in a burst says which prefix it
 //! has: half a microsecond is no more than handsets differ by. So a template is tried at each shift.
 
-use nalgebra::{DMatrix, RealField};
+use nalgebra::DMatrix;
 
-use crate::{dsp::Sample, features::fingerprint::Knots};
+use crate::{
+    dsp::{Sample, add_scaled},
+    features::fingerprint::Knots,
+};
 
 /// In prefix extensions, against a template's own.
 pub const SHIFTS: [i8; 3] = [-1, 0, 1];
@@ -55,14 +58,18 @@ impl Shift {
         shifted
     }
 
-    /// S M S^T, for a real matrix over real and imaginary parts in turn.
-    pub fn on_both_sides<T: RealField + Copy + From<f32>>(&self, matrix: &DMatrix<T>) -> DMatrix<T> {
-        let on_right = |matrix: &DMatrix<T>| {
-            let mut product = DMatrix::zeros(2 * self.size, 2 * self.size);
+    /// S M S^T, for a symmetric matrix over real and imaginary parts in turn.
+    pub fn on_both_sides(&self, matrix: &DMatrix<f32>) -> DMatrix<f32> {
+        if self.entries.len() == self.size && self.entries.iter().all(|(row, column, _)| row == column) {
+            return matrix.clone();
+        }
+        // Seen as samples, each two columns lie end to end, and are one complex element's.
+        let on_right = |matrix: &DMatrix<f32>| {
+            let (mut product, len) = (DMatrix::zeros(2 * self.size, 2 * self.size), 2 * self.size);
+            let (source, target) =
+                (bytemuck::cast_slice(matrix.as_slice()), bytemuck::cast_slice_mut(product.as_mut_slice()));
             for &(row, column, weight) in &self.entries {
-                for part in 0..2 {
-                    product.column_mut(2 * row + part).axpy(weight.into(), &matrix.column(2 * column + part), T::one());
-                }
+                add_scaled(&mut target[row * len..][..len], &source[column * len..], weight.into());
             }
             product
         };

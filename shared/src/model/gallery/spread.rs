@@ -5,7 +5,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::features::fingerprint::Knots;
+use crate::{dsp::Cholesky, features::fingerprint::Knots};
 
 /// Correlation times of random wander in level and in phase, in finest steps.
 const WANDER_STEPS: [f64; 3] = [3.0, 20.0, 120.0];
@@ -59,7 +59,7 @@ fn fit_kinds(scatter: &DMatrix<f64>, kinds: &[DMatrix<f64>]) -> DMatrix<f64> {
     };
     let mut amounts = DVector::from_iterator(kinds.len(), kinds.iter().map(|kind| 2.0 / kind.trace().max(1e-9)));
     for _ in 0..12 {
-        let inverse = crate::dsp::Cholesky::new(total(&amounts).cast::<f32>()).inverse();
+        let inverse = Cholesky::new((&total(&amounts).cast::<f32>()).into()).inverse().hermitian();
         let (observed, expected) =
             ((&inverse * scatter.clone().cast::<f32>() * &inverse).cast::<f64>(), inverse.cast::<f64>());
         for (amount, kind) in amounts.iter_mut().zip(kinds) {

@@ -35,11 +35,7 @@ impl Gallery {
                 (-1.0..=0.0).contains(&facts[0]) && (0.0..=1.0).contains(&facts[1]) && facts[2] >= 1.0,
                 "template_facts is out of range"
             );
-            Ok(Template {
-                values: bytemuck::cast_slice(values).to_vec(),
-                shifts: facts[0] as i8..=facts[1] as i8,
-                bursts: facts[2] as usize,
-            })
+            Ok(Template::new(bytemuck::cast_slice(values).to_vec(), facts[0] as i8..=facts[1] as i8, facts[2] as usize))
         };
         let (values, facts) =
             (tensors.numbers("templates", &[handsets, size])?, tensors.numbers("template_facts", &[handsets, 3])?);
