@@ -1,0 +1,88 @@
+//! Samples to verdict in Chromium, against onnxruntime-web's forward pass of the single-channel CNN.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    net::{TcpListener, TcpStream},
+    path::{Path, PathBuf},
+    thread,
+};
+
+use serde_json::json;
+
+use crate::{browser::Browser, peers, program::Folder};
+
+/// Gives the median over some rounds of the milliseconds for an image, and the first image's highest probability.
+const TIME_ONNX: &str = "return (async () => {
+    const ort = await import('/ort.wasm.min.mjs'), pixels = 65 * 65, rounds = [];
+    ort.env.wasm.numThreads = 1;
+    const session = await ort.InferenceSession.create('/network.onnx');
+    const all = new Float32Array(await (await fetch('/images.f32')).arrayBuffer());
+    const images = Array.from({ length: all.length / pixels },
+        (_, n) => new ort.Tensor(all.slice(n * pixels, (n + 1) * pixels), [1, 1, 65, 65]));
+    while (rounds.length < 31) {
+        const started = performance.now();
+        for (const image of images) await session.run({ image });
+        rounds.push((performance.now() - started) / images.length);
+    }
+    const odds = [...(await session.run({ image: images[0] })).logits.data].map(Math.exp);
+    return [rounds.sort((a, b) => a - b)[15], Math.max(...odds) / odds.reduce((a, b) => a + b)];
+})()";
+
+pub fn run() {
+    let folder = Folder::new();
+    for (handsets, enrolled, heard) in [(6, 200, 200), (6, 200, 1000), (500, 8, 4)] {
+        folder.run(&format!("simulate --out enrol --handsets {handsets} --bursts {enrolled} --seed 77"));
+        folder.run(&format!("simulate --out heard --handsets {handsets} --bursts {heard} --seed 78"));
+        folder.run("train enrol --out default");
+        println!("default method, {handsets} handsets: {}", totals(&folder, "heard", "default", handsets * heard));
+    }
+    folder.run("simulate --out one --preambles 20 --bursts 1000 --seed 77");
+    folder.run("train one --out cnn --method dctf-index-sc --per-device 200 --epochs 5");
+    println!("single-channel CNN, with its alignment and DCTF: {}", totals(&folder, "one", "cnn", 6000));
+    onnxruntime(&folder, "one", "cnn");
+}
+
+fn totals(folder: &Folder, recording: &str, model: &str, bursts: usize) -> String {
+    let server = folder.serve(&format!("--source {recording} --model {model}"));
+    server.wait_until("finished");
+    Browser::open(&server.url("")).wait_for_text("#totals", &format!("{bursts} judged"))
+}
+
+fn onnxruntime(folder: &Folder, recording: &str, model: &str) {
+    let Some(runtime) = peers::output(folder, &["printenv", "ORT_WEB"]) else { return };
+    folder.run(&format!("export {recording} --method dctf-index-sc --out features.npz"));
+    peers::python(folder, "to_onnx.py", &format!("{model} features.npz"));
+    folder.write("index.html", "<!doctype html>");
+    let url = serve_files([folder.path(""), runtime.trim().into()]);
+    let [ms, confidence]: [f64; 2] = serde_json::from_value(Browser::open(&url).script(TIME_ONNX, &json!([]))).unwrap();
+    let own = folder.run(&format!("identify {recording} --model {model} --json")).json()[0]["confidence"].as_f64();
+    assert!((confidence - own.unwrap()).abs() < 1e-3, "the two networks differ: {confidence} and {own:?}");
+    println!("  onnxruntime-web, its forward pass alone: {ms:.3} ms");
+}
+
+/// Serves the files in `folders` on loopback until the benchmark ends, and gives the index page's address.
+fn serve_files(folders: [PathBuf; 2]) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/index.html", listener.local_addr().unwrap());
+    let answer = |mut stream: TcpStream, folders: [PathBuf; 2]| -> Option<()> {
+        let request: Vec<String> =
+            BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let name = Path::new(request.first()?.split(' ').nth(1)?).file_name()?;
+        let body = folders.iter().find_map(|folder| fs::read(folder.join(name)).ok())?;
+        let media_type = match Path::new(name).extension()?.to_str()? {
+            "html" => "text/html",
+            "mjs" => "text/javascript",
+            "wasm" => "application/wasm",
+            _ => "application/octet-stream",
+        };
+        stream.write_all(&[format!("HTTP/1.0 200 OK\r\nContent-Type: {media_type}\r\n\r\n").into(), body].concat()).ok()
+    };
+    thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let folders = folders.clone();
+            thread::spawn(move || answer(stream, folders));
+        }
+    });
+    url
+}
