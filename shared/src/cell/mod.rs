@@ -1,5 +1,6 @@
 //! A cell's PRACH configuration, checked, and the timing and preambles that follow from it.
 
+mod file;
 mod libconfig;
 mod oai;
 mod settings;
@@ -45,14 +46,12 @@ impl Cell {
 
     /// Reads a cell file, whose kind the extension of `file_name` gives.
     pub fn parse(file_name: &str, text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
-        let settings = match file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-            "toml" => toml::from_str(text)?,
-            "conf" => oai::settings(text)?,
-            "yml" | "yaml" => srsran::settings(text)?,
-            _ => bail!("a cell file's name must end in .toml, .conf (OpenAirInterface) or .yml (srsRAN)"),
-        };
-        Self::try_from(settings)
+        file::read(file_name, text)
+    }
+
+    /// The text of a `.toml` cell file, which [`Self::parse`] reads back.
+    pub fn to_toml(&self) -> String {
+        file::toml_text(&self.settings)
     }
 
     pub fn settings(&self) -> &Settings {
