@@ -4,8 +4,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::{Sample, fft, phasor};
-use multiversion::multiversion;
+use super::{Sample, add_scaled, fft, phasor, weigh};
 
 /// A filter that is flat within `flat_hz` of `centre_hz`, and falls as a raised cosine to nothing at `stop_hz`.
 #[derive(Clone, Copy, Debug)]
@@ -112,21 +111,16 @@ impl Resampler {
             let bin = self.first_bin + done as isize;
             let target = fft::bin(bin - self.centre_bin, self.band.len());
             let source = &spectrum[fft::bin(bin, spectrum.len())..];
-            done += weigh(&mut self.band[target..], source, &self.gains[done..], turn);
+            let count = source.len().min(self.band.len() - target).min(self.gains.len() - done);
+            let target = &mut self.band[target..target + count];
+            add_scaled(target, source, turn);
+            weigh(target, &self.gains[done..]);
+            done += count;
         }
         fft::inverse(&mut self.band);
         let pad = self.blocks.to_output(self.blocks.pad);
         &self.band[pad..self.band.len() - pad]
     }
-}
-
-/// Fills `target` as far as the shortest slice goes, and says how far that is.
-#[multiversion(targets = "simd")]
-fn weigh(target: &mut [Sample], source: &[Sample], gains: &[f32], turn: Sample) -> usize {
-    for ((target, source), gain) in target.iter_mut().zip(source).zip(gains) {
-        *target = source * turn * gain;
-    }
-    target.len().min(source.len()).min(gains.len())
 }
 
 #[cfg(test)]

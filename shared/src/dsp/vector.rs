@@ -1,6 +1,5 @@
 //! Loops over samples.
 
-use multiversion::multiversion;
 use num_complex::Complex64;
 
 use super::{Sample, simd::*};
@@ -138,18 +137,21 @@ pub fn rotate(samples: &mut [Sample], first_radians: f64, step_radians: f64) {
 }
 
 /// As 16-bit numbers that reach full scale, and the size of their step.
-#[multiversion(targets = "simd")]
 pub fn quantise(samples: &[Sample]) -> (Vec<[i16; 2]>, f32) {
     /// Adding this leaves a small number, rounded, in the low bits.
     const ROUNDER: f32 = (3 << 22) as f32;
     let values: &[f32] = bytemuck::cast_slice(samples);
-    // Magnitudes' bits sort as they do, and integers vectorise.
-    let peak = f32::from_bits(values.iter().fold(0, |peak, value| peak.max(value.abs().to_bits()))).max(1e-30);
-    let (factor, mut numbers) = (f32::from(i16::MAX) / peak, vec![[0; 2]; samples.len()]);
-    for (number, value) in numbers.as_flattened_mut().iter_mut().zip(values) {
-        *number = (value * factor + ROUNDER).to_bits() as i16;
-    }
-    (numbers, factor.recip())
+    let mut numbers = vec![[0; 2]; samples.len()];
+    let step = with_simd!(_simd => {
+        // Magnitudes' bits sort as they do, and integers vectorise.
+        let peak = f32::from_bits(values.iter().fold(0, |peak, value| peak.max(value.abs().to_bits()))).max(1e-30);
+        let factor = f32::from(i16::MAX) / peak;
+        for (number, value) in numbers.as_flattened_mut().iter_mut().zip(values) {
+            *number = (value * factor + ROUNDER).to_bits() as i16;
+        }
+        factor.recip()
+    });
+    (numbers, step)
 }
 
 /// The middle value, or 0 of none.

@@ -3,9 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use multiversion::multiversion;
 
-use crate::dsp::Sample;
+use crate::dsp::{Sample, simd::with_simd};
 
 /// No radio writes floats this large; bytes of another type, read as floats, soon do.
 const PLAUSIBLE_LIMIT: f32 = 1e12;
@@ -48,7 +47,7 @@ impl Datatype {
     pub fn decode(self, bytes: &[u8], first_sample: u64, samples: &mut Vec<Sample>) -> Result<()> {
         samples.resize(bytes.len() / self.sample_bytes(), Sample::ZERO);
         let values: &mut [f32] = bytemuck::cast_slice_mut(samples);
-        convert(self, bytes, values);
+        with_simd!(_simd => convert(self, bytes, values));
         if !matches!(self.number, Number::F32 | Number::F64) {
             return Ok(());
         }
@@ -82,7 +81,7 @@ impl Datatype {
     }
 }
 
-#[multiversion(targets = "simd")]
+#[inline(always)]
 fn convert(datatype: Datatype, bytes: &[u8], values: &mut [f32]) {
     macro_rules! each {
         ($number:ty, $zero:expr, $full_scale:expr) => {{

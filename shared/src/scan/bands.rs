@@ -1,8 +1,6 @@
 //! Splits the input into narrow bands, and keeps only each sample's phase, so that strong traffic counts as noise does.
 
-use multiversion::multiversion;
-
-use crate::dsp::{Blocks, Passband, Resampler, Sample, energy, fft};
+use crate::dsp::{Blocks, Passband, Resampler, Sample, energy, fft, simd::with_simd};
 
 /// The rate and the width of a band. Every spacing's period is a whole number of its samples.
 pub const BAND_HZ: f64 = 480e3;
@@ -86,11 +84,10 @@ fn notch_tones(bins: &mut [Sample]) {
     }
 }
 
-#[multiversion(targets = "simd")]
 fn keep_phase(samples: &mut [Sample]) {
-    for sample in samples {
+    with_simd!(_simd => for sample in samples {
         let power = sample.norm_sqr();
         // One sample that is not a number would stay in the gates' running sums for good.
         *sample = if power.is_normal() { *sample * power.sqrt().recip() } else { Sample::ZERO };
-    }
+    });
 }

@@ -2,10 +2,8 @@
 
 use std::{f64::consts::TAU, ops::Range};
 
-use multiversion::multiversion;
-
 use super::{bands::BAND_HZ, spacing::Spacing};
-use crate::dsp::Sample;
+use crate::dsp::{Sample, simd::with_simd};
 
 /// Noise has a mean score of 1. This is low, as only the best peaks are examined.
 const LEAST_SCORE: f32 = 6.0;
@@ -144,21 +142,21 @@ impl Gate {
     }
 }
 
-#[multiversion(targets = "simd")]
 fn add_likeness(sums: &mut [Sample], late: &[Sample], early: &[Sample]) {
-    for ((sum, late), early) in sums.iter_mut().zip(late).zip(early) {
+    with_simd!(_simd => for ((sum, late), early) in sums.iter_mut().zip(late).zip(early) {
         *sum += late * early.conj();
-    }
+    });
 }
 
 /// Moves each sum on by a cell, and gives the highest of their powers.
-#[multiversion(targets = "simd")]
 fn slide(sums: &mut [Sample], newest: &[Sample], oldest: &[Sample]) -> f32 {
-    // Powers are not negative, so their bits sort as they do, and integers vectorise.
-    let mut strongest = 0;
-    for ((sum, newest), oldest) in sums.iter_mut().zip(newest).zip(oldest) {
-        *sum += newest - oldest;
-        strongest = strongest.max(sum.norm_sqr().to_bits());
-    }
-    f32::from_bits(strongest)
+    with_simd!(_simd => {
+        // Powers are not negative, so their bits sort as they do, and integers vectorise.
+        let mut strongest = 0;
+        for ((sum, newest), oldest) in sums.iter_mut().zip(newest).zip(oldest) {
+            *sum += newest - oldest;
+            strongest = strongest.max(sum.norm_sqr().to_bits());
+        }
+        f32::from_bits(strongest)
+    })
 }

@@ -4,11 +4,9 @@
 
 use std::{f64::consts::TAU, ops::Range, sync::OnceLock};
 
-use multiversion::multiversion;
-
 use super::spacing::Spacing;
 use crate::{
-    dsp::{Sample, add_scaled, dot_conj, energy, fft, median, rotate},
+    dsp::{Sample, add_scaled, dot_conj, energy, fft, median, rotate, simd::with_simd},
     standard::Preamble,
 };
 
@@ -59,14 +57,15 @@ pub fn find_root(spacing: Spacing, tones: &[Sample]) -> Option<usize> {
     (peak > (2.0 * (length as f32).ln() + NATS_BEYOND_NOISE) * energy(band)).then_some(root)
 }
 
-#[multiversion(targets = "simd")]
 fn correlation_peak(band: &[Sample], sent: &[Sample], lags: &mut [Sample]) -> f32 {
-    lags[band.len()..].fill(Sample::ZERO);
-    for ((bin, tone), sent) in lags.iter_mut().zip(band).zip(sent) {
-        *bin = tone * sent.conj();
-    }
-    fft::inverse(lags);
-    f32::from_bits(lags.iter().fold(0, |peak, lag| peak.max(lag.norm_sqr().to_bits())))
+    with_simd!(_simd => {
+        lags[band.len()..].fill(Sample::ZERO);
+        for ((bin, tone), sent) in lags.iter_mut().zip(band).zip(sent) {
+            *bin = tone * sent.conj();
+        }
+        fft::inverse(lags);
+        f32::from_bits(lags.iter().fold(0, |peak, lag| peak.max(lag.norm_sqr().to_bits())))
+    })
 }
 
 /// Received subcarriers over a root's.

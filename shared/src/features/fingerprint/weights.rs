@@ -2,8 +2,6 @@
 
 use std::{f64::consts::PI, ops::Range};
 
-use multiversion::multiversion;
-
 use crate::{
     burst::Grid,
     dsp::{Sample, energy, fft, median, rotate, simd::*, weigh},
@@ -135,14 +133,13 @@ pub fn local_power(samples: &[Sample]) -> Vec<f32> {
 
 /// 1 where `residual` is no more than noise and `own_share` of `own` explain, and less under interference.
 /// Both are local powers of whitened samples.
-#[multiversion(targets = "simd")]
 pub fn trust_in_time(residual: &[f32], own: &[f32], own_share: f32) -> Vec<f32> {
     let mut trust = residual.to_vec();
-    for (trust, own) in trust.iter_mut().zip(own) {
+    with_simd!(_simd => for (trust, own) in trust.iter_mut().zip(own) {
         let excess = *trust - NOISE_CEILING - own_share * own;
         // Close knots absorb part of any interference, so there is more of it than the residual shows.
         *trust = (1.0 + 3.0 * if excess > 0.0 { excess } else { 0.0 }).recip();
-    }
+    });
     trust
 }
 

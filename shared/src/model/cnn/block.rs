@@ -8,7 +8,7 @@ use candle_core::{CpuStorage, CustomOp3, Device, Layout, Result, Shape, Tensor, 
 
 use super::{
     kernels::Convolution,
-    pooling::{Affine, add_moments, apply, for_winners, pool},
+    pooling::{Affine, add_moments, add_norm_gradient, pool, unpool},
 };
 
 /// As in PyTorch.
@@ -42,7 +42,6 @@ impl Statistics {
 pub struct Trace {
     pub statistics: Statistics,
     convolved: Vec<f32>,
-    winners: Vec<u8>,
 }
 
 pub enum Mode {
@@ -64,10 +63,10 @@ fn contiguous<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]>
 impl Block {
     fn infer(&self, images: &[f32], weights: &[f32], affine: &Affine, pooled: &mut [f32]) {
         let shape = &self.shape;
-        let (mut convolved, mut winners) = (vec![0.0; shape.output_len()], vec![0; shape.pooled_len()]);
+        let mut convolved = vec![0.0; shape.output_len()];
         for (image, pooled) in images.chunks(shape.input_len()).zip(pooled.chunks_mut(shape.pooled_len())) {
             shape.forward(image, weights, &mut convolved);
-            pool(shape, &convolved, affine, pooled, &mut winners);
+            pool(shape, &convolved, affine, pooled);
         }
     }
 
@@ -87,12 +86,11 @@ impl Block {
                 .map(|(sum, squares)| (squares / count - (sum / count).powi(2)).max(0.0) as f32)
                 .collect(),
         };
-        let (affine, mut winners) = (statistics.affine(norm), vec![0; pooled.len()]);
-        let targets = pooled.chunks_mut(shape.pooled_len()).zip(winners.chunks_mut(shape.pooled_len()));
-        for (convolved, (pooled, winners)) in convolved.chunks(shape.output_len()).zip(targets) {
-            pool(shape, convolved, &affine, pooled, winners);
+        let affine = statistics.affine(norm);
+        for (convolved, pooled) in convolved.chunks(shape.output_len()).zip(pooled.chunks_mut(shape.pooled_len())) {
+            pool(shape, convolved, &affine, pooled);
         }
-        Trace { statistics, convolved, winners }
+        Trace { statistics, convolved }
     }
 }
 
@@ -126,37 +124,26 @@ impl CustomOp3 for Block {
         images: &Tensor,
         weights: &Tensor,
         norm: &Tensor,
-        pooled: &Tensor,
+        _pooled: &Tensor,
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
         let Mode::Training(trace) = &self.mode else { bail!("inference has no gradient") };
-        let Some(Trace { statistics, convolved, winners }) = trace.get() else { bail!("the forward pass has not run") };
+        let Some(Trace { statistics, convolved }) = trace.get() else { bail!("the forward pass has not run") };
         let numbers = |tensor: &Tensor| tensor.flatten_all()?.to_vec1::<f32>();
         let (shape, outputs) = (&self.shape, self.shape.outputs);
-        let (image_values, pooled, gradient) = (numbers(images)?, numbers(pooled)?, numbers(gradient)?);
-        let batch = image_values.len() / shape.input_len();
-        let of_image = |index: usize| {
-            let pools = index * shape.pooled_len()..(index + 1) * shape.pooled_len();
-            (
-                &convolved[index * shape.output_len()..][..shape.output_len()],
-                &pooled[pools.clone()],
-                &winners[pools.clone()],
-                &gradient[pools],
-            )
-        };
+        let (image_values, gradient, affine) =
+            (numbers(images)?, numbers(gradient)?, statistics.affine(&numbers(norm)?));
+        let batch = || convolved.chunks(shape.output_len()).zip(gradient.chunks(shape.pooled_len()));
 
         let mut norm_gradient = vec![0.0; 2 * outputs];
         let (gain_gradient, bias_gradient) = norm_gradient.split_at_mut(outputs);
-        for (convolved, pooled, winners, gradient) in (0..batch).map(of_image) {
-            for_winners(shape, pooled, winners, gradient, |channel, place, gradient| {
-                gain_gradient[channel] += gradient * (convolved[place] - statistics.mean[channel]);
-                bias_gradient[channel] += gradient;
-            });
+        for (convolved, gradient) in batch() {
+            add_norm_gradient(shape, convolved, &affine, &statistics.mean, gradient, [gain_gradient, bias_gradient]);
         }
         (0..outputs).for_each(|channel| gain_gradient[channel] *= statistics.inverse_deviation(channel));
 
         // Through the batch's mean and variance, every value has a gradient that is affine in itself.
-        let (scale, count) = (statistics.affine(&numbers(norm)?).scale, (convolved.len() / outputs) as f32);
+        let (scale, count) = (&affine.scale, (convolved.len() / outputs) as f32);
         let slope =
             |channel: usize| -scale[channel] * statistics.inverse_deviation(channel) * gain_gradient[channel] / count;
         let intercept = |channel: usize| {
@@ -169,12 +156,8 @@ impl CustomOp3 for Block {
         let mut weight_gradient = vec![0.0; reversed_weights.len()];
         let mut image_gradient = images.track_op().then(|| vec![0.0; image_values.len()]);
         let mut convolved_gradient = vec![0.0; shape.output_len()];
-        for (index, image) in image_values.chunks(shape.input_len()).enumerate() {
-            let (convolved, pooled, winners, gradient) = of_image(index);
-            apply(&through_statistics, convolved, &mut convolved_gradient);
-            for_winners(shape, pooled, winners, gradient, |channel, place, gradient| {
-                convolved_gradient[place] += gradient * scale[channel]
-            });
+        for (index, (image, (convolved, gradient))) in image_values.chunks(shape.input_len()).zip(batch()).enumerate() {
+            unpool(shape, convolved, [&affine, &through_statistics], gradient, &mut convolved_gradient);
             shape.add_weight_gradient(image, &convolved_gradient, &mut weight_gradient);
             if let Some(image_gradient) = &mut image_gradient {
                 reversed.forward(
