@@ -17,6 +17,7 @@ pub mod dsp;
 pub mod eval;
 pub mod features;
 pub mod model;
+mod named;
 pub mod plot;
 pub mod random;
 pub mod receiver;

@@ -1,48 +1,32 @@
 //! The methods that a model can use.
 
-use std::{fmt, str::FromStr};
-
-use anyhow::{Context, Error, Result};
-use serde::{Deserialize, Serialize};
-
 use super::cnn::{Architecture, Scheme};
-use crate::{burst::Grid, cell::Cell, features::Kind};
+use crate::{burst::Grid, cell::Cell, features::Kind, named::named_enum};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    #[default]
-    Default,
-    DctfIndexSc,
-    DctfIndexMc,
-    DctfGroupSc,
-    DctfGroupMc,
-    Fde,
-    IqKnn,
+named_enum! {
+    #[derive(Default, Hash)]
+    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+    pub enum Method {
+        #[default]
+        Default = "default",
+        DctfIndexSc = "dctf-index-sc",
+        DctfIndexMc = "dctf-index-mc",
+        DctfGroupSc = "dctf-group-sc",
+        DctfGroupMc = "dctf-group-mc",
+        Fde = "fde",
+        IqKnn = "iq-knn",
+    }
 }
 
-const TABLE: [(Method, &str, Kind); 7] = [
-    (Method::Default, "default", Kind::Fingerprint),
-    (Method::DctfIndexSc, "dctf-index-sc", Kind::OneDctf),
-    (Method::DctfIndexMc, "dctf-index-mc", Kind::ThreeDctfs),
-    (Method::DctfGroupSc, "dctf-group-sc", Kind::OneDctf),
-    (Method::DctfGroupMc, "dctf-group-mc", Kind::ThreeDctfs),
-    (Method::Fde, "fde", Kind::Samples),
-    (Method::IqKnn, "iq-knn", Kind::Imbalance),
-];
-
 impl Method {
-    pub fn all() -> [Self; 7] {
-        TABLE.map(|(method, ..)| method)
-    }
-
-    pub fn name(self) -> &'static str {
-        TABLE[self as usize].1
-    }
-
     pub fn features(self) -> Kind {
-        TABLE[self as usize].2
+        match self {
+            Self::Default => Kind::Fingerprint,
+            Self::DctfIndexSc | Self::DctfGroupSc => Kind::OneDctf,
+            Self::DctfIndexMc | Self::DctfGroupMc => Kind::ThreeDctfs,
+            Self::Fde => Kind::Samples,
+            Self::IqKnn => Kind::Imbalance,
+        }
     }
 
     /// The networks of a method that has any.
@@ -55,20 +39,5 @@ impl Method {
             Self::Fde => (Architecture::for_samples(Grid::of(cell).len), Scheme::One),
             Self::Default | Self::IqKnn => return None,
         })
-    }
-}
-
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let method = Self::all().into_iter().find(|method| method.name() == name);
-        method.with_context(|| format!("{name:?} is not one of {}", Self::all().map(Self::name).join(", ")))
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
     }
 }
