@@ -51,6 +51,11 @@ impl Blocks {
         self.len - 2 * self.pad
     }
 
+    /// The samples that each block yields.
+    pub fn output_hop(&self) -> usize {
+        self.to_output(self.hop())
+    }
+
     /// Output samples for each input sample: the ratio asked for, to within about 1e-5.
     pub fn output_per_input(&self) -> f64 {
         self.ratio.0 as f64 / self.ratio.1 as f64

@@ -7,6 +7,7 @@ use super::{
     history::History,
     locate::{Found, Locator},
     plan::Plan,
+    spurs::Spurs,
     tracker::Tracker,
 };
 use crate::dsp::{Blocks, Resampler, Sample};
@@ -32,6 +33,7 @@ pub struct Lane {
     resampler: Resampler,
     swap_possible: bool,
     stream: History,
+    spurs: Spurs,
     gate: Gate,
     candidates: VecDeque<i64>,
     /// In order of start. The first `reported` are kept only to be taken away from their neighbours.
@@ -45,6 +47,7 @@ impl Lane {
             resampler: Resampler::new(blocks, plan.passband(centre_hz)),
             swap_possible,
             stream: History::default(),
+            spurs: Spurs::new(blocks.output_hop()),
             gate: Gate::new(plan),
             candidates: VecDeque::new(),
             found: Vec::new(),
@@ -53,7 +56,9 @@ impl Lane {
     }
 
     pub fn push_block(&mut self, spectrum: &[Sample], block: u64) {
+        let first = self.stream.samples.len();
         self.stream.samples.extend_from_slice(self.resampler.process(spectrum, block));
+        self.spurs.cancel(&mut self.stream.samples[first..]);
         self.gate.advance(&self.stream, &mut self.candidates);
     }
 

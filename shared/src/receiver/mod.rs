@@ -1,7 +1,7 @@
 //! Finds a cell's PRACH bursts in a stream of samples, with no timing from the cell, in constant memory.
 //!
 //! ```text
-//! input -> narrow stream for each occasion's band -> gate -> search -> resolve -> cutter -> Burst
+//! input -> narrow stream for each occasion's band -> spurs -> gate -> search -> resolve -> cutter -> Burst
 //! ```
 
 mod clipping;
@@ -14,6 +14,7 @@ mod locate;
 mod plan;
 mod resolve;
 mod search;
+mod spurs;
 mod tracker;
 mod tuning;
 

@@ -3,7 +3,7 @@
 use prachprint_shared::{
     burst::Detection,
     cell::{Cell, Settings},
-    dsp::Sample,
+    dsp::{Sample, phasor},
     random::Random,
     receiver::{Receiver, Tuning},
     sim::{Air, Channel, FrontEnd, LiveCell, Sent, Surroundings, Traffic, Transmission, fleet},
@@ -98,6 +98,22 @@ fn strong_ofdm_beside_or_over_the_band_is_no_burst() {
         Traffic::new(20e6, spacing_hz).add(&mut samples, band_hz.clone(), 2e-9, random);
         FrontEnd::typical(0.0, 1e-7).receive(&mut samples, random);
         assert_eq!(receive(&air.cell, air.tuning, &samples).len(), 0, "{band_hz:?}");
+    }
+}
+
+#[test]
+fn steady_tones_in_the_band_hide_no_burst() {
+    // In dB against a burst, and in hertz from the middle: the second is on a subcarrier.
+    for tones in [&[(-15.0, 733.1e3)][..], &[(0.0, -1.2e6)], &[(25.0, 41.7e3)], &[(10.0, -1.9e6), (5.0, 1.011e6)]] {
+        let add_tones = |samples: &mut [Sample]| {
+            for (gain_db, hertz) in tones {
+                let (amplitude, step) = (0.1 * 10f32.powf(gain_db / 20.0), std::f64::consts::TAU * hertz / 20e6);
+                (0..).zip(&mut *samples).for_each(|(n, sample)| *sample += phasor(step * f64::from(n)) * amplitude);
+            }
+        };
+        let bursts: Vec<_> = (0..64).map(|preamble| (6e5 + 9973.0 * preamble as f64, preamble, 0.0)).collect();
+        let found = hear(&reference_air(), 1_300_000, &bursts, add_tones);
+        assert_eq!(preambles(&found), (0..64).collect::<Vec<_>>(), "{tones:?}");
     }
 }
 
