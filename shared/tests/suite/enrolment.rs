@@ -25,9 +25,7 @@ fn twenty_bursts_in_one_sitting_are_enough_in_a_cell_of_any_format() {
         let air = Air::new(&cell, usual_tuning(&cell, 0.0)).unwrap();
         let enrolment = Sitting { days: 0..1, ..Sitting::new(air, fleet(1, 4), 20, 1) };
         let (right, unknown) = right_and_unknown(&judge_of(&enrolment), later(&enrolment, 25).bursts());
-        // Mixed slots give more false alarms: see the limits in docs/methods.md.
-        let most_unknown = if name.contains('/') { 0.1 } else { 0.06 };
-        assert!(right >= 0.93 && unknown <= most_unknown, "{cell}: {right} right, {unknown} unknown");
+        assert!(right >= 0.93 && unknown <= 0.06, "{cell}: {right} right, {unknown} unknown");
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Knots {
     mixed_delay: isize,
     /// Where that is no more than handsets differ by, the two cannot be told apart. The knots then follow each
     /// burst's own turn-on, whose time is no longer a feature.
-    pub(super) follow_turn_on: bool,
+    pub follow_turn_on: bool,
     /// Samples in the finest step, and in one prefix extension.
     pub step: isize,
     pub extension: isize,

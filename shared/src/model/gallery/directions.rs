@@ -18,10 +18,7 @@ const STRETCH: f32 = 1.1;
 pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     let steps: Vec<f32> = knots.positions().iter().map(|&position| position as f32 / knots.step as f32).collect();
     let gains = &template[..steps.len()];
-    let slope = |index: usize| {
-        let (before, after) = (index.saturating_sub(1), (index + 1).min(steps.len() - 1));
-        (gains[after] - gains[before]) / (steps[after] - steps[before])
-    };
+    let slope = |index: usize| slope_per_sample(gains, knots, index) * knots.step as f32;
     let departure = |index: usize| if gains[index].re > 0.5 { gains[index] - 1.0 } else { gains[index] };
     let (on, off) = knots.half_gain_steps(gains);
     let falling = |index: usize| (1.0 - (steps[index] - off).abs() / 12.0).clamp(0.0, 0.5) * 2.0;
@@ -65,6 +62,12 @@ pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     directions
 }
 
+fn slope_per_sample(gains: &[Sample], knots: &Knots, index: usize) -> Sample {
+    let positions = knots.positions();
+    let (before, after) = (index.saturating_sub(1), (index + 1).min(positions.len() - 1));
+    (gains[after] - gains[before]) / (positions[after] - positions[before]) as f32
+}
+
 /// What no transmitter owns: the overall gain and phase, and a carrier offset. Each is far longer than it ever gets.
 pub fn nuisance_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     let along = |change: &dyn Fn(f32) -> Sample| {
@@ -74,5 +77,14 @@ pub fn nuisance_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample
         direction.resize(template.len(), Sample::ZERO);
         direction
     };
-    vec![along(&|_| 0.01.into()), along(&|_| Sample::I * 0.02), along(&|time| Sample::I * 0.05 * time)]
+    let mut directions =
+        vec![along(&|_| 0.01.into()), along(&|_| Sample::I * 0.02), along(&|time| Sample::I * 0.05 * time)];
+    if knots.follow_turn_on {
+        // The knots follow it only to the nearest sample.
+        let mut later: Vec<Sample> =
+            (0..knots.about_start()).map(|knot| slope_per_sample(template, knots, knot) * 0.5).collect();
+        later.resize(template.len(), Sample::ZERO);
+        directions.push(later);
+    }
+    directions
 }
