@@ -14,7 +14,10 @@ use sha2::{Digest, Sha256};
 use super::door::Door;
 use crate::output::NewFile;
 
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but the provider that has takes minutes more to build")]
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but the provider that has takes minutes more to build"
+)]
 pub fn ciphers() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
@@ -38,7 +41,8 @@ pub fn configure(door: &Door, folder: &Path) -> Result<(RustlsConfig, String)> {
     let digest = Sha256::digest(chain.first().with_context(unreadable)?);
     let key = PrivateKeyDer::from_pem_file(&key)
         .with_context(|| format!("cannot read a PEM private key from {}", key.display()))?;
-    let config = ServerConfig::builder_with_provider(ciphers()).with_safe_default_protocol_versions()?
+    let config = ServerConfig::builder_with_provider(ciphers())
+        .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(chain, key)
         .context("the key does not fit the certificate")?;

@@ -24,7 +24,10 @@ pub fn parse_url(text: &str) -> Result<Uri> {
 }
 
 pub fn deliver(state: &State, url: &Uri) {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(super::tls::ciphers()).build();
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(super::tls::ciphers())
+        .build();
     let agent: Agent =
         Agent::config_builder().timeout_global(Some(PATIENCE)).max_redirects(0).tls_config(tls).build().into();
     // For each alert that has failed: when to try again, and how long that wait was.

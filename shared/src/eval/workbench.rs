@@ -17,6 +17,7 @@ use crate::{
     features::{Extractor, Features, Kind},
     model::{Description, Example, Method, Model, Progress, Trained},
     random::Random,
+    verdict::Judged,
 };
 
 pub struct Workbench<'a> {
@@ -114,7 +115,7 @@ impl<'a> Workbench<'a> {
         let call = |&item: &usize| -> Result<Option<(Call, Detection)>> {
             step();
             let judge = |detection: &Detection, features: &Features| {
-                let (judgement, scores) = model.judge(detection, features)?;
+                let Judged { judgement, scores, .. } = model.judge(detection, features)?;
                 let truth = model.description.labels.iter().position(|name| *name == self.data.labels[labels[item]]);
                 Ok((Call { item, truth, verdict: judgement.verdict, scores }, detection.clone()))
             };

@@ -17,7 +17,10 @@ pub use neighbours::Neighbours;
 use tensors::Tensors;
 pub use training::{ADVISED_BURSTS, Example, Trained, folds};
 
-use self::{cnn::Networks, gallery::Gallery};
+use self::{
+    cnn::Networks,
+    gallery::{Factors, Gallery},
+};
 use crate::{
     burst::Detection,
     features::Features,
@@ -73,13 +76,20 @@ impl Scores {
 }
 
 impl Model {
-    /// `None` if the model has nothing for this burst's preamble.
-    pub fn score(&self, detection: &Detection, features: &Features) -> Result<Option<Scores>> {
-        match &self.classifier {
-            Classifier::Gallery(gallery) => gallery.probe(features.fingerprint()?).scores().map(Some),
-            Classifier::Networks(networks) => networks.score(detection, features),
-            Classifier::Neighbours(neighbours) => neighbours.score(features.numbers()).map(Some),
-        }
+    /// No scores if the model has nothing for this burst's preamble. Only a gallery has factors.
+    pub(crate) fn score(
+        &self,
+        detection: &Detection,
+        features: &Features,
+    ) -> Result<(Option<Scores>, Option<Factors>)> {
+        Ok(match &self.classifier {
+            Classifier::Gallery(gallery) => {
+                let probe = gallery.probe(features.fingerprint()?);
+                (Some(probe.scores()?), Some(probe.factors))
+            }
+            Classifier::Networks(networks) => (networks.score(detection, features)?, None),
+            Classifier::Neighbours(neighbours) => (Some(neighbours.score(features.numbers())?), None),
+        })
     }
 
     /// The novelty beyond which a burst is a stranger's, if this method can tell strangers.

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Card, Heard, Judgement, Reason, Verdict, Who, reception_fault, roster::Roster};
+use super::{Card, Heard, Judged, Judgement, Reason, Who, reception_fault, roster::Roster};
 use crate::{
     burst::Burst,
     cell::Cell,
     features::{Extractor, Features},
-    model::{Model, Scores},
+    model::{Model, Scores, gallery::Factors},
 };
 
 /// What one burst says by itself. It is most of the work, and bursts can be assessed side by side.
 pub struct Assessment {
     pub judgement: Judgement,
-    scored: Option<(Features, Scores)>,
+    scored: Option<(Features, Scores, Option<Factors>)>,
 }
 
 pub struct Ruling {
@@ -69,8 +69,8 @@ impl Judge {
             return Ok(Assessment { judgement, scored: None });
         };
         let features = self.extractor.features(model.description.method.features(), burst);
-        let (judgement, scores) = model.judge(&burst.detection, &features)?;
-        Ok(Assessment { judgement, scored: scores.map(|scores| (features, scores)) })
+        let Judged { judgement, scores, factors } = model.judge(&burst.detection, &features)?;
+        Ok(Assessment { judgement, scored: scores.map(|scores| (features, scores, factors)) })
     }
 
     /// The verdict on one burst, leaving the cards as they are.
@@ -85,11 +85,13 @@ impl Judge {
     /// Puts a burst on its card. One that an earlier judge gave to a `stranger` is that stranger's, if it is unknown.
     pub fn enter(&mut self, assessment: Assessment, heard: Heard, stranger: Option<u32>) -> Result<Ruling> {
         let mut ruling = Ruling { judgement: assessment.judgement, who: None, is_confirmed_stranger: false };
-        let Some((model, (features, scores))) = self.model.as_ref().zip(assessment.scored) else { return Ok(ruling) };
+        let Some((model, (features, scores, factors))) = self.model.as_ref().zip(assessment.scored) else {
+            return Ok(ruling);
+        };
         let roster = &mut self.roster;
-        match (ruling.judgement.verdict, ruling.judgement.reason, model.gallery().zip(model.novelty_threshold())) {
-            (Verdict::Unknown, _, Some((gallery, threshold))) => {
-                let probe = gallery.probe(features.fingerprint()?);
+        match (factors, ruling.judgement.reason, model.gallery().zip(model.novelty_threshold())) {
+            (Some(factors), _, Some((gallery, threshold))) => {
+                let probe = gallery.probe_again(features.fingerprint()?, factors);
                 let group = roster.strangers.unknown(gallery, &probe, &scores, threshold, stranger)?;
                 ruling.is_confirmed_stranger = group.is_confirmed();
                 let number = group.id;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     burst::Detection,
     features::Features,
-    model::{Model, Scores},
+    model::{Model, Scores, gallery::Factors},
 };
 
 /// A burst is given to a handset only if that is likelier than this.
@@ -87,12 +87,20 @@ impl Judgement {
     }
 }
 
+/// A model's verdict on one burst, and what lies behind it.
+pub struct Judged {
+    pub judgement: Judgement,
+    /// If the model serves the burst's preamble.
+    pub scores: Option<Scores>,
+    /// If the burst is unknown: finding its stranger needs them.
+    factors: Option<Factors>,
+}
+
 impl Model {
-    /// The verdict on one burst, with the scores behind it if the model serves its preamble.
-    pub fn judge(&self, detection: &Detection, features: &Features) -> anyhow::Result<(Judgement, Option<Scores>)> {
-        let scores = self.score(detection, features)?;
+    pub fn judge(&self, detection: &Detection, features: &Features) -> anyhow::Result<Judged> {
+        let (scores, factors) = self.score(detection, features)?;
         let judgement =
             Judgement::new(reception_fault(detection, Some(features)), scores.as_ref().map(|scores| (self, scores)));
-        Ok((judgement, scores))
+        Ok(Judged { factors: factors.filter(|_| judgement.verdict == Verdict::Unknown), judgement, scores })
     }
 }

@@ -23,7 +23,7 @@ use anyhow::Result;
 pub use calibration::Calibration;
 pub use enrol::{Enrolled, enrol};
 use nalgebra::DMatrix;
-pub use probe::Probe;
+pub use probe::{Factors, Probe};
 pub use tally::Tally;
 pub use template::Template;
 
@@ -95,10 +95,6 @@ impl Gallery {
 
     pub fn empty_tally(&self) -> Tally {
         Tally::new(self.knots.size())
-    }
-
-    pub fn probe<'a>(&'a self, fingerprint: &'a Fingerprint) -> Probe<'a> {
-        Probe::new(self, fingerprint)
     }
 
     /// The pairs of enrolled handsets that bursts like this one would confuse, with the share confused.

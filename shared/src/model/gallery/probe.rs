@@ -25,25 +25,40 @@ const OUT_OF_CONTENTION: f32 = 3.0;
 pub struct Probe<'a> {
     gallery: &'a Gallery,
     fingerprint: &'a Fingerprint,
+    pub factors: Factors,
+}
+
+/// Most of a probe's work, which can be kept for [`Gallery::probe_again`].
+pub struct Factors {
     /// The inverse of the burst's information.
     errors: Matrix<Sample>,
     /// For each shift, the factor of the whole covariance.
     whiteners: [OnceLock<Cholesky<f32>>; 3],
 }
 
-impl<'a> Probe<'a> {
-    pub(super) fn new(gallery: &'a Gallery, fingerprint: &'a Fingerprint) -> Self {
-        Self { gallery, fingerprint, errors: fingerprint.information.inverse(), whiteners: Default::default() }
+impl Gallery {
+    pub fn probe<'a>(&'a self, fingerprint: &'a Fingerprint) -> Probe<'a> {
+        self.probe_again(
+            fingerprint,
+            Factors { errors: fingerprint.information.inverse(), whiteners: Default::default() },
+        )
     }
 
+    /// `factors` are from this gallery's probe of the same fingerprint.
+    pub fn probe_again<'a>(&'a self, fingerprint: &'a Fingerprint, factors: Factors) -> Probe<'a> {
+        Probe { gallery: self, fingerprint, factors }
+    }
+}
+
+impl Probe<'_> {
     fn covariance(&self, shift: i8) -> Matrix<f32> {
         let mut covariance = self.gallery.covariances[index_of(shift)].clone();
-        covariance.add_complex(&self.errors, 0.5 / weight(self.fingerprint, self.gallery.learnt.noise_floor));
+        covariance.add_complex(&self.factors.errors, 0.5 / weight(self.fingerprint, self.gallery.learnt.noise_floor));
         covariance
     }
 
     pub(super) fn whitener(&self, shift: i8) -> &Cholesky<f32> {
-        self.whiteners[index_of(shift)].get_or_init(|| Cholesky::new(self.covariance(shift)))
+        self.factors.whiteners[index_of(shift)].get_or_init(|| Cholesky::new(self.covariance(shift)))
     }
 
     /// For each template among `candidates`: its best log-likelihood, and the shift that gives it.
