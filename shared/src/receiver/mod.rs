@@ -1,9 +1,10 @@
 //! Finds a cell's PRACH bursts in a stream of samples, with no timing from the cell, in constant memory.
 //!
 //! ```text
-//! input -> narrow stream for each occasion's band -> gate -> search -> resolve -> cutter -> Burst
+//! input -> narrow stream for each occasion's band -> spurs -> gate -> search -> resolve -> cutter -> Burst
 //! ```
 
+mod clipping;
 mod cutter;
 mod edges;
 mod gate;
@@ -13,6 +14,7 @@ mod locate;
 mod plan;
 mod resolve;
 mod search;
+mod spurs;
 mod tracker;
 mod tuning;
 
@@ -20,7 +22,8 @@ use anyhow::Result;
 pub use tuning::Tuning;
 
 use self::{
-    cutter::{Cutter, is_clipped},
+    clipping::is_clipped,
+    cutter::Cutter,
     history::History,
     lane::{Lane, Settled},
     plan::{MAX_OFFSET_HZ, Plan},

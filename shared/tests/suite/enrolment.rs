@@ -25,9 +25,7 @@ fn twenty_bursts_in_one_sitting_are_enough_in_a_cell_of_any_format() {
         let air = Air::new(&cell, usual_tuning(&cell, 0.0)).unwrap();
         let enrolment = Sitting { days: 0..1, ..Sitting::new(air, fleet(1, 4), 20, 1) };
         let (right, unknown) = right_and_unknown(&judge_of(&enrolment), later(&enrolment, 25).bursts());
-        // Mixed slots give more false alarms: see the limits in docs/methods.md.
-        let most_unknown = if name.contains('/') { 0.1 } else { 0.06 };
-        assert!(right >= 0.93 && unknown <= most_unknown, "{cell}: {right} right, {unknown} unknown");
+        assert!(right >= 0.93 && unknown <= 0.06, "{cell}: {right} right, {unknown} unknown");
     }
 }
 
@@ -66,7 +64,8 @@ fn a_handset_is_added_and_removed_without_training_again() {
 
     let five = four.with_handset("UE5", &examples).unwrap().model;
     assert!(five.with_handset("UE5", &examples).err().unwrap().to_string().contains("two handsets are named"));
-    assert!(five.with_handset("again", &examples).unwrap().warnings[0].contains("UE5 and again are too alike"));
+    let warnings = five.with_handset("again", &examples).unwrap().warnings;
+    assert!(warnings.iter().any(|warning| warning.contains("UE5 and again are too alike")), "{warnings:?}");
     let on_newcomer = |model: &Model| {
         right_and_unknown(
             &Judge::new(&cell, Model::from_bytes(&model.to_bytes().unwrap()).unwrap()).unwrap(),

@@ -3,8 +3,6 @@
 //! Nothing here knows what an impairment looks like. Whatever shape a template has, another unit has the same shape
 //! a little larger, smaller, earlier or later, in each stretch of time on its own.
 
-use nalgebra::DMatrix;
-
 use crate::{dsp::Sample, features::fingerprint::Knots};
 
 /// One standard deviation of such a change, as a share.
@@ -20,10 +18,7 @@ const STRETCH: f32 = 1.1;
 pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     let steps: Vec<f32> = knots.positions().iter().map(|&position| position as f32 / knots.step as f32).collect();
     let gains = &template[..steps.len()];
-    let slope = |index: usize| {
-        let (before, after) = (index.saturating_sub(1), (index + 1).min(steps.len() - 1));
-        (gains[after] - gains[before]) / (steps[after] - steps[before])
-    };
+    let slope = |index: usize| slope_per_sample(gains, knots, index) * knots.step as f32;
     let departure = |index: usize| if gains[index].re > 0.5 { gains[index] - 1.0 } else { gains[index] };
     let (on, off) = knots.half_gain_steps(gains);
     let falling = |index: usize| (1.0 - (steps[index] - off).abs() / 12.0).clamp(0.0, 0.5) * 2.0;
@@ -42,11 +37,14 @@ pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     add(&|index| departure(index) * falling(index) * UNIT_SPREAD / 2.0);
     let age = |index: usize| (steps[index] - on).max(0.0);
     let stretches = (((off - on).max(4.0) / 4.0).ln() / STRETCH).ceil() as usize;
+    let places: Vec<f32> = (0..steps.len()).map(|index| (1.0 + age(index) / 4.0).ln() / STRETCH).collect();
     for stretch in 0..=stretches {
-        let within = |index: usize| {
-            let distance = (1.0 + age(index) / 4.0).ln() / STRETCH - stretch as f32;
+        let share = |(index, place): (usize, &f32)| {
+            let distance = place - stretch as f32;
             0.9 * (-distance * distance / 1.5).exp() * (1.0 - falling(index))
         };
+        let shares: Vec<f32> = places.iter().enumerate().map(share).collect();
+        let within = |index: usize| shares[index];
         let on_within = |index: usize| within(index) * gains[index].re;
         add(&|index| Sample::new(departure(index).re * UNIT_SPREAD * within(index), 0.0));
         add(&|index| Sample::new(0.0, departure(index).im * UNIT_SPREAD * within(index)));
@@ -64,6 +62,12 @@ pub fn unit_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     directions
 }
 
+fn slope_per_sample(gains: &[Sample], knots: &Knots, index: usize) -> Sample {
+    let positions = knots.positions();
+    let (before, after) = (index.saturating_sub(1), (index + 1).min(positions.len() - 1));
+    (gains[after] - gains[before]) / (positions[after] - positions[before]) as f32
+}
+
 /// What no transmitter owns: the overall gain and phase, and a carrier offset. Each is far longer than it ever gets.
 pub fn nuisance_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample>> {
     let along = |change: &dyn Fn(f32) -> Sample| {
@@ -73,12 +77,14 @@ pub fn nuisance_directions(template: &[Sample], knots: &Knots) -> Vec<Vec<Sample
         direction.resize(template.len(), Sample::ZERO);
         direction
     };
-    vec![along(&|_| 0.01.into()), along(&|_| Sample::I * 0.02), along(&|time| Sample::I * 0.05 * time)]
-}
-
-/// The covariance of a sum of `directions`, each with a standard normal size.
-pub fn covariance(directions: &[Vec<Sample>]) -> DMatrix<f32> {
-    let columns =
-        DMatrix::<f32>::from_vec(2 * directions[0].len(), directions.len(), bytemuck::cast_vec(directions.concat()));
-    &columns * columns.transpose()
+    let mut directions =
+        vec![along(&|_| 0.01.into()), along(&|_| Sample::I * 0.02), along(&|time| Sample::I * 0.05 * time)];
+    if knots.follow_turn_on {
+        // The knots follow it only to the nearest sample.
+        let mut later: Vec<Sample> =
+            (0..knots.about_start()).map(|knot| slope_per_sample(template, knots, knot) * 0.5).collect();
+        later.resize(template.len(), Sample::ZERO);
+        directions.push(later);
+    }
+    directions
 }
