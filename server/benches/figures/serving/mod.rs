@@ -1,0 +1,32 @@
+//! The server at work: fed through a pipe at the pace of a radio, and read through its API and its console.
+
+mod feed;
+pub mod load;
+pub mod screen;
+pub mod soak;
+pub mod store;
+pub mod strangers;
+pub mod viewers;
+
+use std::fs;
+
+use crate::program::Folder;
+
+/// Six handsets from 200 bursts each, as the file `model`.
+fn enrol(folder: &Folder) {
+    folder.run("simulate --out enrol --seed 81");
+    folder.run("train enrol --out model");
+}
+
+/// `field` is VmRSS or VmHWM.
+fn memory_mb(process: u32, field: &str) -> f64 {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let kib: f64 =
+        status.split_once(&format!("{field}:")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+    kib * 1024.0 / 1e6
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
+}
