@@ -62,7 +62,7 @@ fn from_an_empty_store_to_a_stranger_a_flood_and_a_spoof_and_a_restart() {
     let access =
         client.wait_in(&format!("api/history?handset={first_id}&verdict=known"), |burst| burst["tc_rnti"].is_u64());
     let answered = radio.desk().answered.iter().find(|(_, tc_rnti)| access["tc_rnti"] == *tc_rnti).unwrap().0.clone();
-    assert!(answered.label == "UE4" && (access["sample"].as_f64().unwrap() - answered.sample).abs() < 30.0, "{access}");
+    assert!(answered.label == "UE4" && access["preamble"] == answered.preamble, "{access}");
     let claim = |handset: &str| {
         let claim = json!({ "time_s": access["time_s"], "preamble": access["preamble"], "handset": handset, "tolerance_s": 0.001 });
         client.ask("POST api/claims", claim)["standing"].clone()
