@@ -3,9 +3,13 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 use web_sys::{FormData, HtmlFormElement};
 
-pub struct Fields(FormData);
+pub struct Fields(FormData, HtmlFormElement);
 
 impl Fields {
+    pub fn clear(&self) {
+        self.1.reset();
+    }
+
     pub fn text(&self, name: &str) -> String {
         self.0.get(name).as_string().unwrap_or_default()
     }
@@ -28,7 +32,8 @@ pub fn form(class: &'static str, inputs: AnyView, action: &'static str, submit: 
 fn boxed_form(class: &'static str, inputs: AnyView, action: &'static str, submit: Box<dyn Fn(Fields)>) -> AnyView {
     let submitted = move |event: SubmitEvent| {
         event.prevent_default();
-        submit(Fields(FormData::new_with_form(&event_target::<HtmlFormElement>(&event)).expect("a form has data")));
+        let form: HtmlFormElement = event_target(&event);
+        submit(Fields(FormData::new_with_form(&form).expect("a form has data"), form));
     };
     view! { <form class=format!("controls {class}") on:submit=submitted>{inputs}<button class="primary" value=action>{action}</button></form> }.into_any()
 }

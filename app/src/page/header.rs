@@ -28,7 +28,7 @@ pub fn Header(common: Common) -> impl IntoView {
     let account = move || {
         let you = you.get()?;
         Some(
-            view! { <span id="you"><bdi>{you.name?}</bdi>{format!(", {} ", you.role)}{button("Log out", log_out)}</span> },
+            view! { <span id="you"><bdi>{you.name?}</bdi>{format!(" ({}) ", you.role)}{button("Log out", log_out)}</span> },
         )
     };
     let wants_login = move || server.contact.get() == Contact::WantsLogin;

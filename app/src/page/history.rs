@@ -24,7 +24,7 @@ const PAGE: usize = 100;
 /// `handset` is the one whose bursts it shows at first.
 pub fn page(state: State, handset: Option<u64>) -> AnyView {
     let server = state.common.server;
-    let query = RwSignal::new(handset.map(|id| format!("&handset={id}")).unwrap_or_default());
+    let query = RwSignal::new(handset.map(|id| format!("&handset={id}&verdict=known")).unwrap_or_default());
     let (before, picked) = (RwSignal::new(None), RwSignal::new(BTreeSet::new()));
     let bursts = server.load::<Vec<LoggedBurst>>(move || {
         format!("api/history?limit={PAGE}{}{}", query.get(), widgets::before(before))
@@ -45,7 +45,12 @@ pub fn page(state: State, handset: Option<u64>) -> AnyView {
                 &chosen.get_value(),
             )
         },
-        choice("Verdict", "verdict", options(Some("any"), [Verdict::Known, Verdict::Unknown, Verdict::Unsure]), ""),
+        choice(
+            "Verdict",
+            "verdict",
+            options(Some("any"), [Verdict::Known, Verdict::Unknown, Verdict::Unsure]),
+            handset.map_or("", |_| "known"),
+        ),
     );
     let search = form("search", inputs.into_any(), "Search", move |fields| {
         chosen.set_value(fields.text("handset"));

@@ -1,9 +1,9 @@
 //! One burst in detail. Its figures come from the worker, already drawn and escaped.
 
 use leptos::prelude::*;
-use prachprint_shared::verdict::Judgement;
+use prachprint_shared::verdict::{Judgement, Verdict};
 
-use super::widgets::{confidence_text, fact, simulated_badge, verdict_mark};
+use super::widgets::{confidence_text, fact, name, simulated_badge, verdict_mark};
 use crate::messages::Inspection;
 
 /// `children` are the controls that choose the burst.
@@ -28,9 +28,13 @@ pub fn Inspector(id: &'static str, inspection: RwSignal<Option<Inspection>>, chi
 fn details(Inspection { detection, judgement, figures, .. }: Inspection) -> impl IntoView {
     let reason = judgement.as_ref().and_then(|judgement| judgement.reason);
     let verdict = judgement.map(|Judgement { verdict, closest, confidence, novelty, .. }| {
+        // It holds only if the burst is an enrolled handset's.
+        let confidence = confidence
+            .filter(|_| verdict != Verdict::Unknown)
+            .map(|confidence| format!(", {}", confidence_text(confidence)));
         view! {
             {fact("Verdict", verdict_mark(verdict))}
-            {closest.zip(confidence).map(|(closest, confidence)| fact("Closest", view! { <bdi>{closest}</bdi>", "{confidence_text(confidence)} }))}
+            {closest.map(|closest| fact("Closest", (name(closest), confidence)))}
             {novelty.map(|novelty| fact("Novelty", format!("{novelty:.2}")))}
         }
     });

@@ -23,7 +23,7 @@ pub fn page(server: Server) -> AnyView {
         true => widgets::remark("There is no model yet. Enrolling a phone makes one."),
         false => {
             let rows = versions.into_iter().map(|version| row(server, version, deployed.get().flatten())).collect();
-            widgets::table("versions", &["Version", "Made, UTC", "By", "Method", "Handsets", ""], rows)
+            widgets::table("versions", &["Version", "Made, UTC", "Change", "Method", "Handsets", ""], rows)
         }
     };
     let upload =

@@ -36,6 +36,7 @@ struct Health {
     dc: f32,
     recent: VecDeque<Detection>,
     rows: VecDeque<SpectrumRow>,
+    last_row: u64,
 }
 
 pub struct Monitor(Mutex<Health>);
@@ -49,6 +50,7 @@ impl Monitor {
             dc: 0.0,
             recent: VecDeque::new(),
             rows: VecDeque::new(),
+            last_row: 0,
         }))
     }
 
@@ -65,6 +67,7 @@ impl Monitor {
         let health = &mut *self.0.lock();
         (health.input.tuning, health.input.warnings) = (Some(tuning), warnings);
         health.recent.clear();
+        health.rows.clear();
     }
 
     pub fn warn_of(&self, warnings: Vec<String>) {
@@ -112,10 +115,10 @@ impl Monitor {
     }
 
     pub fn add_row(&self, attenuations_db: Vec<u8>, bursts: u32) {
-        let rows = &mut self.0.lock().rows;
-        let number = rows.back().map_or(1, |row| row.number + 1);
+        let Health { rows, last_row, .. } = &mut *self.0.lock();
+        *last_row += 1;
         rows.drain(..rows.len().saturating_sub(SPECTRUM_ROWS - 1));
-        rows.push_back(SpectrumRow { number, attenuations_db, bursts });
+        rows.push_back(SpectrumRow { number: *last_row, attenuations_db, bursts });
     }
 
     pub fn rows_after(&self, number: u64) -> Vec<SpectrumRow> {

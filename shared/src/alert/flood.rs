@@ -57,7 +57,7 @@ impl FloodMeter {
         self.reported_s.insert(who.clone(), air_time_s);
         let own = self.recent.iter().rev().filter(|(.., sender)| *sender == who);
         let (summary, doubt) = match &who {
-            Some(who) => (format!("{who} is flooding the cell"), "were its"),
+            Some(who) => (format!("{who} is flooding the cell"), "came from it"),
             None => {
                 ("The cell is flooded".into(), "could not be given to any transmitter, so it may be a lasting crowd")
             }

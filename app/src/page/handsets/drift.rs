@@ -8,7 +8,13 @@ use prachprint_shared::{
     wire::{DriftPoint, HandsetRecord},
 };
 
+/// Beyond the threshold. A burst that is further off than this is another transmitter's, and no drift.
+const MOST_EXCESS: f32 = 10.0;
+
 pub fn charts(HandsetRecord { drift, novelty_threshold, .. }: &HandsetRecord) -> Option<AnyView> {
+    let is_near =
+        |point: &&DriftPoint| novelty_threshold.is_none_or(|threshold| point.novelty < threshold + MOST_EXCESS);
+    let drift: Vec<&DriftPoint> = drift.iter().filter(is_near).collect();
     let (first_s, last_s) = (drift.first()?.time_s, drift.last()?.time_s);
     let units = [(DAY_S, "days"), (3600.0, "hours"), (60.0, "minutes")];
     let (unit_s, unit) =

@@ -47,9 +47,10 @@ impl Band {
 #[component]
 pub fn Spectrum(common: Common) -> impl IntoView {
     let (rows, canvas): (Rows, _) = (RwSignal::default(), NodeRef::<Canvas>::new());
-    let (band, run) = (common.server.part(Band::of), common.server.part(|status| status.run.clone()));
+    let (band, run) =
+        (common.server.part(Band::of), common.server.part(|status| (status.run.clone(), status.input.tuning)));
     let bins = move || band.get().flatten()?.bins;
-    // A server that has restarted numbers its rows afresh.
+    // Rows are of one tuning, and a server that has restarted numbers them afresh.
     Effect::watch(move || run.get(), move |_, _, _| rows.update(VecDeque::clear), false);
     poll(common, rows);
     let range = Memo::new(move |_| rows.with(range_db));

@@ -40,11 +40,8 @@ fn add(server: Server, roles: &[Role]) -> AnyView {
     );
     form("add-user", inputs.into_any(), "Add", move |fields| {
         let role = fields.parsed("role").unwrap_or(Role::Viewer);
-        server.ask(
-            "POST",
-            "api/users",
-            json(&NewUser { name: fields.text("name"), role, password: fields.text("password") }),
-        );
+        let new = NewUser { name: fields.text("name"), role, password: fields.text("password") };
+        server.ask_then("POST", "api/users", json(&new), move |_| fields.clear());
     })
 }
 
@@ -59,6 +56,7 @@ fn row(server: Server, User { id, name, role }: User) -> Vec<AnyView> {
         });
     let set_password = form("reset", Input::password("", "password").view(), "Set", move |fields| {
         let change = UserChange::Password(fields.text("password"));
+        fields.clear();
         server.ask_then("PATCH", path(), json(&change), move |_| server.notices.add("The password is changed.".into()));
     });
     let question = format!("Remove {name}, with their logins and tokens?");

@@ -38,6 +38,7 @@ fn own_password(server: Server) -> AnyView {
         (Input::password("Old", "old").completed_as("current-password").view(), Input::password("New", "new").view());
     let form = form("password", inputs.into_any(), "Change", move |fields| {
         let change = PasswordChange { old: fields.text("old"), new: fields.text("new") };
+        fields.clear();
         server.ask_then("PUT", "api/password", json(&change), move |_| {
             server.notices.add("Your password is changed.".into())
         });
