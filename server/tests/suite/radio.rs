@@ -141,12 +141,13 @@ fn an_unplugged_radio_is_an_alert_and_is_taken_up_again() {
 #[test]
 fn a_scan_finds_the_frequency_that_a_file_leaves_open() {
     let (_folder, radio, server, client) = start("");
-    let file = "format = \"A2\"\nscs_khz = 30\nroot_index = 1\nzero_correlation_zone = 13\n";
-    assert_eq!(client.send("PUT api/cell?name=cell.toml", file.as_bytes()).0, 200);
+    let file = "cell_cfg:\n  dl_arfcn: 640608\n  band: 78\n  channel_bandwidth_MHz: 20\n  common_scs: 30\n  \
+        prach:\n    prach_config_index: 98\n    zero_correlation_zone: 13\n";
+    assert_eq!(client.send("PUT api/cell?name=gnb.yml", file.as_bytes()).0, 200);
     assert!(server.wait_until("fault")["input"]["fault"].to_string().contains("scan"));
     radio.desk().accesses_per_s = [15.0; 3];
     client.ask("POST api/scan?keep_cell=true", Value::Null);
-    client.ask("PATCH api/radio", json!({ "frequency_hz": 3606e6 }));
+
     let found =
         wait_for("a cell", || Some(client.get("api/scan")).filter(|found| found["bursts"].as_u64() >= Some(12)));
     let cell: Cell = serde_json::from_value(found["cell"].clone()).unwrap();

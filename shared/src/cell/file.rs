@@ -30,13 +30,14 @@ fn shortened(error: Error) -> Error {
 }
 
 pub fn toml_text(settings: &Settings) -> String {
-    let Settings { format, scs_khz, root_index, zero_correlation_zone, restricted_set, fdm, frequency_hz } = settings;
+    let Settings { format, scs_khz, root_index, zero_correlation_zone, restricted_set, fdm, frequency_hz, scan_hz } =
+        settings;
     let number = |key: &str, value: &Option<f64>| value.map_or(String::new(), |value| format!("{key} = {value}\n"));
     let set = toml::Value::try_from(restricted_set).expect("a restricted set is a string");
     format!(
         "format = \"{format}\"\n{}root_index = {root_index}\nzero_correlation_zone = {zero_correlation_zone}\n\
              restricted_set = {set}\nfdm = {fdm}\n{}",
         number("scs_khz", scs_khz),
-        number("frequency_hz", frequency_hz)
+        number("frequency_hz", frequency_hz) + &number("scan_hz", scan_hz)
     )
 }

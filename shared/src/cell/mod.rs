@@ -161,8 +161,9 @@ impl TryFrom<Settings> for Cell {
             format.is_long() || set == RestrictedSet::Unrestricted,
             "format {format} has no restricted sets: only formats 0 to 3 do"
         );
-        if let Some(hz) = settings.frequency_hz {
-            ensure!((1e6..=1e11).contains(&hz), "frequency_hz is {hz}, but must be in hertz, from 1e6 to 1e11");
+        for (name, hz) in [("frequency_hz", settings.frequency_hz), ("scan_hz", settings.scan_hz)] {
+            let Some(hz) = hz else { continue };
+            ensure!((1e6..=1e11).contains(&hz), "{name} is {hz}, but must be in hertz, from 1e6 to 1e11");
         }
         let step = shift_step(format, set, zone).with_context(|| {
             let zones = (0..).take_while(|&zone| shift_step(format, set, zone).is_some()).count();

@@ -40,6 +40,7 @@ pub fn settings(text: &str) -> Result<Settings> {
         },
         fdm: 1 << up_to("prach_msg1_FDM", 3)?,
         frequency_hz: Some(prach_centre_hz(arfcn_hz(point_a), carrier_scs_hz, first_block, format, scs_hz)),
+        scan_hz: None,
     })
 }
 

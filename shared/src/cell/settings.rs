@@ -20,6 +20,9 @@ pub struct Settings {
     pub fdm: usize,
     /// The middle subcarrier of the lowest occasion. Without it, the PRACH is in the middle of the recording.
     pub frequency_hz: Option<f64>,
+    /// Where a radio scans for the PRACH, if its frequency is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scan_hz: Option<f64>,
 }
 
 impl Settings {
@@ -32,6 +35,7 @@ impl Settings {
             restricted_set: RestrictedSet::Unrestricted,
             fdm: 1,
             frequency_hz: Some(3_602_250_000.0),
+            scan_hz: None,
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::standard::{
 
 /// Of opening brackets and tag directives, as the YAML reader's time grows with their square. A gNB's file has a few.
 const MAX_OPENINGS: usize = 1000;
+/// The widest carrier that one tuning of a scan holds.
+const SCANNED_MHZ: u32 = 20;
 
 #[derive(Deserialize)]
 struct File {
@@ -68,6 +70,10 @@ pub fn settings(text: &str) -> Result<Settings> {
         ))
     };
 
+    // Left to itself, srsRAN puts the PRACH just inside the uplink's lower edge.
+    let below_centre_hz = f64::from(bandwidth_mhz.saturating_sub(SCANNED_MHZ)) * 0.5e6;
+    let lowest_part_hz = uplink_offset_hz(band).map(|offset_hz| arfcn_hz(dl_arfcn) + offset_hz - below_centre_hz);
+
     Ok(Settings {
         format: name.into(),
         scs_khz: (!format.is_long()).then_some(common_scs.into()),
@@ -76,5 +82,6 @@ pub fn settings(text: &str) -> Result<Settings> {
         restricted_set: RestrictedSet::Unrestricted,
         fdm: 1,
         frequency_hz: prach.prach_frequency_start.map(centre_hz).transpose()?,
+        scan_hz: lowest_part_hz.filter(|_| prach.prach_frequency_start.is_none()),
     })
 }

@@ -58,13 +58,14 @@ impl Reading {
             restricted_set: best.set,
             fdm: 1,
             frequency_hz: None,
+            scan_hz: None,
         };
         Some(Self::of(group, settings, best, rivals))
     }
 
     /// With all but the frequency as `known` has it, which must be of the group's spacing.
     pub fn within(group: &Group, known: &Cell) -> Option<Self> {
-        let settings = Settings { fdm: 1, frequency_hz: None, ..known.settings().clone() };
+        let settings = Settings { fdm: 1, frequency_hz: None, scan_hz: None, ..known.settings().clone() };
         let scored: Vec<_> = weigh(group, &formats_of(&settings.format))
             .into_iter()
             .filter(|one| (one.set, one.zone) == (settings.restricted_set, settings.zero_correlation_zone))

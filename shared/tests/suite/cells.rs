@@ -22,6 +22,9 @@ fn each_kind_of_file_gives_its_cell() {
     // The uplink's point A is 1747.5 - 9.54 MHz; then 8 blocks of 180 kHz, and 7 + 419 subcarriers.
     let paired = Cell::parse("gnb.yml", SRSRAN).unwrap();
     assert_eq!((paired.format().name, paired.settings().frequency_hz), ("0", Some(1_739_932_500.0)));
+    let open =
+        Cell::parse("gnb.yml", &SRSRAN.replace("prach_frequency_start: 8", "").replace("MHz: 20", "MHz: 30")).unwrap();
+    assert_eq!([open.settings().frequency_hz, open.settings().scan_hz], [None, Some(1_742_500_000.0)]);
 }
 
 #[test]
@@ -51,6 +54,7 @@ fn stock_gnb_files_are_read_as_they_are() {
         format: "B4".into(),
         zero_correlation_zone: 0,
         frequency_hz,
+        scan_hz: frequency_hz.is_none().then_some(3_489_420_000.0),
         ..Settings::reference()
     };
     assert_eq!(read("gnb_rf_b200_tdd_n78_20mhz.yml").settings(), &b4(None));

@@ -43,6 +43,7 @@ fn vectors(data: &Path) -> Vec<Vector> {
             restricted_set: serde_json::from_value(facts["restricted_set"].clone()).unwrap(),
             fdm: 1,
             frequency_hz: Some(CARRIER_HZ + number("centre_hz")),
+            scan_hz: None,
         };
         let samples = bytemuck::pod_collect_to_vec(&std::fs::read(path.with_extension("cf32")).unwrap());
         Vector { name: path.display().to_string(), cell: settings.try_into().unwrap(), facts, samples }

@@ -104,6 +104,7 @@ fn any_cell_is_received_or_refused_at_any_rate() {
             restricted_set: sets[if format.is_long() { random.below(3) } else { 0 }],
             fdm: 1 << random.below(4),
             frequency_hz: [None, Some(1e6), Some(3.6e9), Some(1e11)][random.below(4)],
+            scan_hz: None,
         };
         let shown = format!("{settings:?}");
         let Ok(cell) = calmly(shown.as_bytes(), || Cell::try_from(settings)) else { continue };

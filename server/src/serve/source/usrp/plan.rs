@@ -25,9 +25,11 @@ impl<'a> Plan<'a> {
     pub fn new(cell: &Cell, asked: &'a RadioSettings, is_scanning: bool) -> Result<Self> {
         let spread_hz = (cell.settings().fdm - 1) as f64 * cell.fdm_spacing_hz();
         let middle_hz = cell.settings().frequency_hz.map(|lowest_hz| lowest_hz + spread_hz / 2.0);
-        let frequency_hz = asked.frequency_hz.or(middle_hz).context(
-            "the cell does not fix the PRACH's frequency: set the radio to the carrier's uplink frequency, and scan",
-        )?;
+        let scan_hz = cell.settings().scan_hz;
+        let frequency_hz = asked.frequency_hz.or(middle_hz).or(scan_hz.filter(|_| is_scanning)).with_context(|| {
+            let first = if scan_hz.is_some() { "" } else { "set the radio to the carrier's uplink frequency, and " };
+            format!("the cell does not fix the PRACH's frequency: under Setup, {first}scan for it")
+        })?;
         let (off_centre_hz, width_hz) =
             (middle_hz.unwrap_or(frequency_hz) - frequency_hz, spread_hz + Grid::of(cell).rate_hz);
         let (lo_offset_hz, least_rate_hz) = match is_scanning {
