@@ -31,6 +31,11 @@ pub enum Reply {
     Connected(bool),
     Notice(String),
     News(News),
+    Cards {
+        cards: Vec<Card>,
+        /// SVG for the cards that have a newer burst.
+        thumbnails: Vec<(Who, String)>,
+    },
     /// The file is for the user to keep.
     Exported,
 }
@@ -47,12 +52,9 @@ pub struct Totals {
 
 #[derive(Serialize, Deserialize)]
 pub struct News {
-    /// New ones, oldest first: the latest, and the latest on which the candidate disagrees.
+    /// New ones, newest first: the latest, and the latest on which the candidate disagrees.
     pub rows: Vec<Row>,
     pub disagreements: Vec<Row>,
-    pub cards: Vec<Card>,
-    /// SVG for the cards that have a newer burst.
-    pub thumbnails: Vec<(Who, String)>,
     pub totals: Totals,
 }
 

@@ -82,7 +82,7 @@ impl Session {
         Ok(())
     }
 
-    pub fn news(&mut self) -> News {
+    pub fn cards(&mut self) -> Reply {
         let (cards, extractor) = (self.judge.cards(), self.judge.extractor());
         self.faces.retain(|who, _| cards.iter().any(|card| card.who == *who));
         let thumbnail = |(who, (_, burst, is_sent)): (&Who, &mut (Row, Burst, bool))| {
@@ -94,14 +94,15 @@ impl Session {
             Some((who.clone(), plot::dctf_thumbnail(&image).into_string()))
         };
         let thumbnails = self.faces.iter_mut().filter_map(thumbnail).collect();
+        Reply::Cards { cards, thumbnails }
+    }
+
+    pub fn news(&mut self) -> Reply {
         let fresh = std::mem::take(&mut self.rows_not_sent);
         let latest = |keep: fn(&Row) -> bool| {
-            let mut rows: Vec<Row> =
-                self.log.iter().rev().take(fresh).filter(|row| keep(row)).take(MOST_ROWS).cloned().collect();
-            rows.reverse();
-            rows
+            self.log.iter().rev().take(fresh).filter(|row| keep(row)).take(MOST_ROWS).cloned().collect()
         };
-        News { rows: latest(|_| true), disagreements: latest(Row::is_disputed), cards, thumbnails, totals: self.totals }
+        Reply::News(News { rows: latest(|_| true), disagreements: latest(Row::is_disputed), totals: self.totals })
     }
 
     /// Gives false if that burst's samples are not held here.

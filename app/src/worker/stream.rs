@@ -19,9 +19,11 @@ use crate::{
 
 /// Bursts that may be on their way or waiting, so that a long recording does not pile up here.
 const WINDOW: u64 = 64;
-/// The page hears of new verdicts at once, and then no more often than this.
-const UPDATE_MS: f64 = 25.0;
+/// The page hears of a change at once, and then no more often than so many milliseconds.
+const UPDATES: [(f64, MakeUpdate); 2] = [(12.0, Session::news), (500.0, Session::cards)];
 const RETRY_MS: (i32, i32) = (500, 5000);
+
+type MakeUpdate = fn(&mut Session) -> live::Reply;
 
 #[derive(Default)]
 struct Follower {
@@ -30,8 +32,8 @@ struct Follower {
     socket: Option<WebSocket>,
     session: Option<Session>,
     retry_ms: i32,
-    last_update_ms: f64,
-    update_is_due: bool,
+    /// For each of the updates: when it was last sent, and whether the next is waiting its turn.
+    updates: [(f64, bool); UPDATES.len()],
 }
 
 thread_local! {
@@ -45,7 +47,7 @@ fn run(step: impl FnOnce(&mut Follower) -> Result<()>) {
     report(FOLLOWER.with_borrow_mut(step));
 }
 
-fn later(delay_ms: i32, step: fn(&mut Follower) -> Result<()>) -> Result<()> {
+fn later(delay_ms: i32, step: impl FnOnce(&mut Follower) -> Result<()> + 'static) -> Result<()> {
     let callback = Closure::once_into_js(move || run(step));
     scope()
         .set_timeout_with_callback_and_timeout_and_arguments_0(callback.unchecked_ref(), delay_ms)
@@ -144,12 +146,17 @@ impl Follower {
             (Frame::Skipped { count }, Some(session)) => session.totals.skipped += count,
             (_, None) => return Ok(()),
         }
-        if std::mem::replace(&mut self.update_is_due, true) {
+        (0..UPDATES.len()).try_for_each(|index| self.plan_update(index))
+    }
+
+    fn plan_update(&mut self, index: usize) -> Result<()> {
+        let ((every_ms, make), (last_ms, is_due)) = (UPDATES[index], &mut self.updates[index]);
+        if std::mem::replace(is_due, true) {
             return Ok(());
         }
-        later((self.last_update_ms + UPDATE_MS - js_sys::Date::now()).clamp(0.0, UPDATE_MS) as i32, |follower| {
-            (follower.update_is_due, follower.last_update_ms) = (false, js_sys::Date::now());
-            follower.session.iter_mut().for_each(|session| tell(live::Reply::News(session.news()), &[]));
+        later((*last_ms + every_ms - js_sys::Date::now()).clamp(0.0, every_ms) as i32, move |follower| {
+            follower.updates[index] = (js_sys::Date::now(), false);
+            follower.session.iter_mut().for_each(|session| tell(make(session), &[]));
             Ok(())
         })
     }

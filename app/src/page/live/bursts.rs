@@ -1,9 +1,11 @@
 //! The latest bursts, and where a candidate model disagrees.
 
+use std::sync::Arc;
+
 use leptos::{ev::KeyboardEvent, prelude::*};
 use prachprint_shared::time;
 
-use super::state::State;
+use super::{rows::Rows, state::State};
 use crate::{
     messages::live::{Request, Row},
     page::widgets::{said, tc_rnti_text},
@@ -14,9 +16,13 @@ pub fn Bursts(state: State) -> impl IntoView {
     let candidate = state.common.candidate;
     let only_disputed = RwSignal::new(false);
     let is_comparing = move || candidate.with(Option::is_some);
-    let shown = move || if is_comparing() && only_disputed.get() { state.disagreements } else { state.rows };
+    let shows_disputed = move || is_comparing() && only_disputed.get();
+    let shown = move || if shows_disputed() { state.disagreements } else { state.rows };
+    // Once there is one, the column stays.
+    let has_tc_rntis =
+        Memo::new(move |had| state.record.with(|record| !record.tc_rntis.is_empty()) || had == Some(&true));
     let step = move |event: KeyboardEvent| {
-        let ids: Vec<u64> = shown().with_untracked(|rows| rows.iter().map(|row| row.id).collect());
+        let ids: Vec<u64> = shown().with_untracked(|rows| rows.newest_first().map(|row| row.id).collect());
         let place = ids.iter().position(|id| Some(*id) == state.chosen.get_untracked());
         let next = match event.key().as_str() {
             "ArrowDown" => place.map_or(0, |place| place + 1),
@@ -43,7 +49,7 @@ pub fn Bursts(state: State) -> impl IntoView {
         )
     };
     view! {
-        <section class="panel bursts" aria-label="Latest bursts">
+        <section class="panel bursts" class:comparing=is_comparing class:answered=has_tc_rntis aria-label="Latest bursts">
             <div class="heading">
                 <h2>"Latest bursts"</h2>
                 <button id="export-verdicts" on:click=move |_| state.send(Request::ExportVerdicts, &[])>"Download CSV"</button>
@@ -62,13 +68,18 @@ pub fn Bursts(state: State) -> impl IntoView {
                     <thead><tr>
                         <th>"Time, UTC"</th><th class="number" title="Preamble">"Pre."</th><th class="number">"Offset, Hz"</th><th class="number">"SNR, dB"</th>
                         <th>"Verdict"</th><th hidden=move || !is_comparing()>"Candidate"</th>
-                        <th>{move || state.record.with(|record| !record.tc_rntis.is_empty()).then_some("TC-RNTI")}</th>
+                        <th hidden=move || !has_tc_rntis.get()>"TC-RNTI"</th>
                     </tr></thead>
-                    <tbody><For each=move || shown().get() key=|row| (row.id, row.judgement.novelty.map(f32::to_bits), row.candidate.is_some()) children=move |row| line(state, row) /></tbody>
+                    <Show when=shows_disputed fallback=move || list(state, state.rows)>{list(state, state.disagreements)}</Show>
                 </table>
             </div>
         </section>
     }
+}
+
+fn list(state: State, rows: RwSignal<Rows>) -> impl IntoView {
+    let batch = move |(_, rows): (u64, Arc<[Row]>)| view! { <tbody>{rows.iter().map(|row| line(state, row.clone())).collect_view()}</tbody> };
+    view! { <For each=move || rows.get().batches key=|(key, _)| *key children=batch /> }.into_any()
 }
 
 fn line(state: State, row: Row) -> impl IntoView {
@@ -94,7 +105,7 @@ fn line(state: State, row: Row) -> impl IntoView {
             <td class="number">{format!("{:.1}", detection.snr_db)}</td>
             <td>{move || said(judgement.clone(), number.get())}</td>
             {candidate.map(|candidate| view! { <td>{is_disputed.then_some("\u{2260} ")}{said(candidate, None)}</td> })}
-            <td>{tc_rnti}</td>
+            <td class="tc-rnti">{tc_rnti}</td>
         </tr>
     }
 }

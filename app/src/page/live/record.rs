@@ -2,14 +2,15 @@
 //!
 //! The page groups strangers itself. It shows the server's numbers, so that it speaks of them as the alerts do.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use prachprint_shared::{
     verdict::{Card, Who},
     wire::LoggedBurst,
 };
 
-use crate::{http, messages::live::Row};
+use super::rows::Rows;
+use crate::http;
 
 /// How many bursts it takes to outvote a settled number.
 const MOST_LEAD: u32 = 20;
@@ -32,16 +33,16 @@ impl Record {
         Some(self.strangers.get(group)?.0)
     }
 
-    /// `rows` are newest first. Gives none if there can be nothing new.
-    pub async fn renewed(mut self, rows: VecDeque<Row>, cards: Vec<Card>) -> Option<Self> {
-        let (newest, oldest) = (rows.front()?.id, rows.back()?.id);
+    /// Gives none if there can be nothing new.
+    pub async fn renewed(mut self, rows: Rows, cards: Vec<Card>) -> Option<Self> {
+        let (newest, oldest) = (rows.newest_first().next()?.id, rows.newest_first().next_back()?.id);
         self.looked = (newest, if self.looked.0 == newest { self.looked.1 + 1 } else { 1 });
         (self.looked.1 <= LOOKS).then_some(())?;
         self.strangers.retain(|group, _| cards.iter().any(|card| card.who == Who::Stranger(*group)));
         let logged = stored(oldest, (newest - oldest + 1).min(300)).await?;
         self.tc_rntis = logged.iter().filter_map(|burst| Some((burst.id, burst.tc_rnti?))).collect();
         for burst in &logged {
-            self.vote(rows.iter().find(|row| row.id == burst.id).and_then(|row| row.who.as_ref()), burst);
+            self.vote(rows.newest_first().find(|row| row.id == burst.id).and_then(|row| row.who.as_ref()), burst);
         }
         let is_unnumbered =
             |card: &&Card| matches!(card.who, Who::Stranger(_)) && self.number_of(Some(&card.who)).is_none();

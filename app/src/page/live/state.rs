@@ -1,6 +1,6 @@
 //! What the live view knows, and how the worker's replies change it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use leptos::{prelude::*, task::spawn_local};
 use prachprint_shared::{
@@ -9,12 +9,12 @@ use prachprint_shared::{
 };
 use web_sys::File;
 
-use super::record::Record;
+use super::{record::Record, rows::Rows};
 use crate::{
     http,
     messages::{
         self, Inspection, file_of,
-        live::{MOST_ROWS, News, Reply, Request, Row, Totals},
+        live::{News, Reply, Request, Totals},
     },
     page::{Common, browser::download, link::Link},
 };
@@ -31,9 +31,8 @@ pub struct State {
     pub is_connected: RwSignal<bool>,
     pub cards: RwSignal<Vec<Card>>,
     pub thumbnails: RwSignal<HashMap<Who, String>>,
-    /// Newest first.
-    pub rows: RwSignal<VecDeque<Row>>,
-    pub disagreements: RwSignal<VecDeque<Row>>,
+    pub(super) rows: RwSignal<Rows>,
+    pub(super) disagreements: RwSignal<Rows>,
     pub totals: RwSignal<Totals>,
     /// The burst that the user chose; without one, the inspector follows the newest.
     pub chosen: RwSignal<Option<u64>>,
@@ -128,10 +127,11 @@ impl State {
             messages::Reply::Inspection(inspection) => self.inspection.set(Some(inspection)),
             messages::Reply::Live(Reply::Connected(is_connected)) => self.is_connected.set(is_connected),
             messages::Reply::Live(Reply::News(update)) => self.apply(update),
+            messages::Reply::Live(Reply::Cards { cards, thumbnails }) => self.show(cards, thumbnails),
             messages::Reply::Live(Reply::Exported) => files.iter().for_each(download),
             messages::Reply::Live(Reply::Restarted { model }) => {
                 self.model.set(model.map(|model| *model));
-                [self.rows, self.disagreements].iter().for_each(|rows| rows.update(VecDeque::clear));
+                [self.rows, self.disagreements].iter().for_each(|rows| rows.update(|rows| rows.batches.clear()));
                 self.thumbnails.update(HashMap::clear);
                 self.totals.set(Totals::default());
                 self.chosen.set(None);
@@ -142,18 +142,20 @@ impl State {
         }
     }
 
-    fn apply(self, News { rows, disagreements, cards, thumbnails, totals }: News) {
+    fn apply(self, News { rows, disagreements, totals }: News) {
         for (shown, fresh) in [(self.rows, rows), (self.disagreements, disagreements)] {
-            shown.update(|shown| {
-                fresh.into_iter().for_each(|row| shown.push_front(row));
-                shown.truncate(MOST_ROWS);
-            });
+            if !fresh.is_empty() {
+                shown.update(|shown| shown.add(fresh));
+            }
         }
+        self.totals.set(totals);
+    }
+
+    fn show(self, cards: Vec<Card>, thumbnails: Vec<(Who, String)>) {
         self.thumbnails.update(|shown| {
             shown.extend(thumbnails);
             shown.retain(|who, _| cards.iter().any(|card| card.who == *who));
         });
         self.cards.set(cards);
-        self.totals.set(totals);
     }
 }

@@ -18,10 +18,10 @@ const WATCH: &str = "return new Promise(done => {
     const lags = [], started = performance.now(), day = 86400000;
     let fresh = [], frames = 0;
     const observer = new MutationObserver(changes => changes.forEach(change => fresh.push(...change.addedNodes)));
-    observer.observe(document.querySelector('.bursts tbody'), { childList: true });
+    observer.observe(document.querySelector('.bursts table'), { childList: true });
     const frame = () => {
         frames++;
-        for (const row of fresh.filter(node => node.cells)) lags.push((Date.now() - Date.parse(`1970-01-01T${row.cells[0].textContent}Z`)) % day);
+        for (const row of fresh.flatMap(node => [...node.rows ?? []])) lags.push((Date.now() - Date.parse(`1970-01-01T${row.cells[0].textContent}Z`)) % day);
         fresh = [];
         if (performance.now() - started < 20000) return requestAnimationFrame(frame);
         observer.disconnect();
