@@ -31,22 +31,31 @@ const TIME_ONNX: &str = "return (async () => {
 
 pub fn run() {
     let folder = Folder::new();
-    for (handsets, enrolled, heard) in [(6, 200, 200), (6, 200, 1000), (500, 8, 4)] {
+    for (handsets, enrolled, heard) in [(6, 200, 400), (6, 200, 4000), (500, 8, 8)] {
         folder.run(&format!("simulate --out enrol --handsets {handsets} --bursts {enrolled} --seed 77"));
         folder.run(&format!("simulate --out heard --handsets {handsets} --bursts {heard} --seed 78"));
         folder.run("train enrol --out default");
-        println!("default method, {handsets} handsets: {}", totals(&folder, "heard", "default", handsets * heard));
+        let each_ms = judging_ms(&folder, "default", handsets * heard);
+        println!("default method, {handsets} handsets, {} bursts: {each_ms} ms each", handsets * heard);
     }
-    folder.run("simulate --out one --preambles 20 --bursts 1000 --seed 77");
-    folder.run("train one --out cnn --method dctf-index-sc --per-device 200 --epochs 5");
-    println!("single-channel CNN, with its alignment and DCTF: {}", totals(&folder, "one", "cnn", 6000));
-    onnxruntime(&folder, "one", "cnn");
+    folder.run("simulate --out heard --preambles 20 --bursts 4000 --seed 78");
+    for preamble in [21, 20] {
+        folder.run(&format!("simulate --out enrol --preambles {preamble} --seed 77"));
+        folder.run(&format!("train enrol --out cnn{preamble} --method dctf-index-sc --epochs 5"));
+    }
+    // A model of another preamble does all of the work but the forward pass.
+    let [whole_ms, features_ms] = ["cnn20", "cnn21"].map(|model| judging_ms(&folder, model, 24_000));
+    println!("single-channel CNN: {whole_ms} ms each, of which the forward pass {:.2} ms", whole_ms - features_ms);
+    onnxruntime(&folder, "enrol", "cnn20");
 }
 
-fn totals(folder: &Folder, recording: &str, model: &str, bursts: usize) -> String {
-    let server = folder.serve(&format!("--source {recording} --model {model}"));
+/// What the console shows as the mean time for a burst of `heard`, from a newly loaded page.
+fn judging_ms(folder: &Folder, model: &str, bursts: usize) -> f64 {
+    let server = folder.serve(&format!("--source heard --model {model}"));
     server.wait_until("finished");
-    Browser::open(&server.url("")).wait_for_text("#totals", &format!("{bursts} judged"))
+    let totals = Browser::open(&server.url("")).wait_for_text("#totals", &format!("{bursts} judged"));
+    let figure = totals.split_once(" ms each").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    figure.expect("the totals give a time")
 }
 
 fn onnxruntime(folder: &Folder, recording: &str, model: &str) {

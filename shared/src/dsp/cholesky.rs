@@ -118,11 +118,16 @@ impl<T: Element> Cholesky<T> {
 
     /// The matrix times `vector`, without forming the matrix.
     pub fn times(&self, vector: &[T]) -> Vec<T> {
-        let (padded, mut halfway) = (self.padded(vector), Vec::with_capacity(self.size()));
-        with_simd!(simd => for index in 0..self.size() {
-            halfway.push(self.against_column(simd, &padded, index));
+        self.colour(&self.adjoint_times(vector))
+    }
+
+    /// L^H times `vector`. Its energy is the matrix's quadratic form.
+    pub fn adjoint_times(&self, vector: &[T]) -> Vec<T> {
+        let (padded, mut product) = (self.padded(vector), vec![T::default(); self.size()]);
+        with_simd!(simd => for (index, element) in product.iter_mut().enumerate() {
+            *element = self.against_column(simd, &padded, index);
         });
-        self.colour(&halfway)
+        product
     }
 
     /// L times `vector`: for a real matrix, the reverse of [`Self::whiten`].

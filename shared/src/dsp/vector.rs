@@ -136,10 +136,15 @@ pub fn rotate(samples: &mut [Sample], first_radians: f64, step_radians: f64) {
     rest.iter_mut().zip(within).for_each(|(sample, turn)| *sample *= turn * narrow(phase));
 }
 
+/// The nearest whole number, which must fit. Unlike a cast, this vectorises.
+#[inline(always)]
+pub fn rounded(value: f32) -> i16 {
+    // Adding this leaves a small number, rounded, in the low bits.
+    (value + (3 << 22) as f32).to_bits() as i16
+}
+
 /// As 16-bit numbers that reach full scale, and the size of their step.
 pub fn quantise(samples: &[Sample]) -> (Vec<[i16; 2]>, f32) {
-    /// Adding this leaves a small number, rounded, in the low bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
     let values: &[f32] = bytemuck::cast_slice(samples);
     let mut numbers = vec![[0; 2]; samples.len()];
     let step = with_simd!(_simd => {
@@ -147,7 +152,7 @@ pub fn quantise(samples: &[Sample]) -> (Vec<[i16; 2]>, f32) {
         let peak = f32::from_bits(values.iter().fold(0, |peak, value| peak.max(value.abs().to_bits()))).max(1e-30);
         let factor = f32::from(i16::MAX) / peak;
         for (number, value) in numbers.as_flattened_mut().iter_mut().zip(values) {
-            *number = (value * factor + ROUNDER).to_bits() as i16;
+            *number = rounded(value * factor);
         }
         factor.recip()
     });

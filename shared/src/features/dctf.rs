@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::{align::Aligned, dsp::Sample};
+use crate::{
+    align::Aligned,
+    dsp::{Sample, multiply_conj, rounded, simd::with_simd},
+};
 
 /// An image has this many cells each way; row 0 is the highest imaginary part.
 pub const SIDE: usize = 65;
@@ -43,17 +46,21 @@ impl Part {
     /// The figure of this part of `samples`, which are `aligned`'s, equalised or ideal. The fullest cell is 255.
     pub fn image(self, aligned: &Aligned, samples: &[Sample]) -> Vec<u8> {
         let samples = &samples[self.range(aligned)];
-        let cell = |value: f32| {
-            Some((value + SPAN) / (2.0 * SPAN) * SIDE as f32).filter(|cell| (0.0..SIDE as f32).contains(cell))
-        };
+        let mut differences = samples[..samples.len() - LAG].to_vec();
+        multiply_conj(&mut differences, &samples[LAG..]);
         let mut counts = vec![0u32; PIXELS];
-        for (early, late) in samples.iter().zip(&samples[LAG..]) {
-            let difference = early * late.conj();
-            if let (Some(row), Some(column)) = (cell(-difference.im), cell(difference.re)) {
-                counts[row as usize * SIDE + column as usize] += 1;
+        let place = |value: f32| (value + SPAN) * (SIDE as f32 / (2.0 * SPAN));
+        for difference in differences {
+            let (row, column) = (place(-difference.im), place(difference.re));
+            if [row, column].iter().all(|place| (0.0..SIDE as f32).contains(place)) {
+                counts[row as i32 as usize * SIDE + column as i32 as usize] += 1;
             }
         }
-        let scale = 255.0 / counts.iter().copied().max().unwrap_or(0).max(1) as f32;
-        counts.iter().map(|&count| (count as f32 * scale + 0.5) as u8).collect()
+        let mut image = vec![0; PIXELS];
+        with_simd!(_simd => {
+            let scale = 255.0 / counts.iter().fold(1, |most, count| most.max(*count)) as f32;
+            image.iter_mut().zip(&counts).for_each(|(pixel, count)| *pixel = rounded(count.cast_signed() as f32 * scale) as u8);
+        });
+        image
     }
 }

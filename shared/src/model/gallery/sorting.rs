@@ -5,7 +5,7 @@ use super::{
     tally::{Tally, weight},
 };
 use crate::{
-    dsp::{Sample, dot_conj, median},
+    dsp::{Sample, energy, median},
     features::fingerprint::{Fingerprint, Knots},
 };
 
@@ -44,7 +44,7 @@ pub fn sort(bursts: &[&Fingerprint], knots: &Knots, shifts: &[Shift; 3], noise_f
 
 fn distance(burst: &Fingerprint, template: &[Sample], noise_floor: f32) -> f32 {
     let error: Vec<Sample> = burst.values.iter().zip(template).map(|(got, expected)| got - expected).collect();
-    (weight(burst, noise_floor) * dot_conj(&burst.information.times(&error), &error).re).max(1e-6)
+    (weight(burst, noise_floor) * energy(&burst.information.adjoint_times(&error))).max(1e-6)
 }
 
 /// A first guess at the shifts, from how early each burst comes on: two clusters an extension apart, or one.

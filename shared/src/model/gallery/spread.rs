@@ -53,15 +53,18 @@ fn wander(knots: &Knots) -> impl Iterator<Item = DMatrix<f64>> {
 
 /// The identity plus the amounts of `kinds` under which `scatter` is likeliest, by multiplicative updates.
 fn fit_kinds(scatter: &DMatrix<f64>, kinds: &[DMatrix<f64>]) -> DMatrix<f64> {
-    let identity = DMatrix::identity(scatter.nrows(), scatter.nrows());
     let total = |amounts: &DVector<f64>| {
-        kinds.iter().zip(amounts).fold(identity.clone(), |sum, (kind, amount)| sum + kind * *amount)
+        let mut sum = DMatrix::identity(scatter.nrows(), scatter.nrows());
+        for (kind, amount) in kinds.iter().zip(amounts) {
+            sum.as_mut_slice().iter_mut().zip(kind.as_slice()).for_each(|(sum, value)| *sum += value * amount);
+        }
+        sum
     };
     let mut amounts = DVector::from_iterator(kinds.len(), kinds.iter().map(|kind| 2.0 / kind.trace().max(1e-9)));
+    let narrow_scatter = scatter.clone().cast::<f32>();
     for _ in 0..12 {
         let inverse = Cholesky::new((&total(&amounts).cast::<f32>()).into()).inverse().hermitian();
-        let (observed, expected) =
-            ((&inverse * scatter.clone().cast::<f32>() * &inverse).cast::<f64>(), inverse.cast::<f64>());
+        let (observed, expected) = ((&inverse * &narrow_scatter * &inverse).cast::<f64>(), inverse.cast::<f64>());
         for (amount, kind) in amounts.iter_mut().zip(kinds) {
             *amount *= (kind.dot(&observed) / kind.dot(&expected).max(1e-12)).powi(2).clamp(0.25, 4.0);
         }
