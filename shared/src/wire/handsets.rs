@@ -21,7 +21,6 @@ pub struct Handset {
 pub struct HandsetRecord {
     #[serde(flatten)]
     pub handset: Handset,
-    pub known_bursts: u64,
     /// Bursts that were closest to it, spread evenly over its history.
     pub drift: Vec<DriftPoint>,
     /// Of the deployed model.

@@ -34,7 +34,6 @@ pub fn page(state: State, id: u64) -> AnyView {
                 <dl class="facts">
                     {fact("Standing", standing(handset))}
                     {fact("Labelled bursts", handset.labelled_bursts.to_string())}
-                    {fact("Known bursts", record.known_bursts.to_string())}
                     {fact("Last known", last_heard(handset))}
                 </dl>
                 {server.lets(Role::Operator).then(|| controls(server, handset.clone(), others.collect()))}

@@ -26,7 +26,6 @@ pub async fn one(state: Shared, Path(id): Path<u64>) -> Answer<HandsetRecord> {
     answer(&state, move |state| {
         Ok(HandsetRecord {
             handset: listed(state, Some(id))?.pop().ok_or_else(|| Missing(format!("handset {id}")))?,
-            known_bursts: state.store.read(|database| handsets::known_bursts(database, id))?,
             drift: state.store.read(|database| handsets::drift(database, id))?,
             novelty_threshold: state.deployment().and_then(|deployment| deployment.model.novelty_threshold()),
         })

@@ -52,11 +52,6 @@ pub fn list(database: &Connection, origin: &Origin, only: Option<u64>, enrolled:
     })
 }
 
-pub fn known_bursts(database: &Connection, id: u64) -> Result<u64> {
-    let query = "SELECT count(*) FROM bursts INDEXED BY by_closest_and_verdict WHERE closest = ? AND verdict = 'known'";
-    database.value(query, [id])
-}
-
 /// One look-up for each point, however long the history.
 pub fn drift(database: &Connection, id: u64) -> Result<Vec<DriftPoint>> {
     let newest = "SELECT max(time_s) FROM bursts INDEXED BY by_closest WHERE closest = ?";
