@@ -104,8 +104,12 @@ impl Args {
 
         let origin = source.origin();
         let chosen = store.read(|database| settings::CELL.get(database, &origin))?;
+        // A file can wait, as a fault, for its cell to be found in the console.
+        let can_wait = cell.is_none() && !origin.live;
         let cell = cell.or(chosen).unwrap_or_else(Cell::reference);
-        source.check(&cell)?;
+        if !can_wait {
+            source.check(&cell)?;
+        }
         let (recorder, jobs) = Recorder::new();
         let parts = Parts {
             control: Control::new(self.radio_settings(&store, &origin)?),

@@ -95,6 +95,10 @@ fn the_demonstration_names_its_handsets_and_its_stranger_can_be_enrolled() {
         server.get("api/status")["model"]["description"]["labels"],
         json!(["UE2", "UE3", "UE4", "UE5", "UE6", name])
     );
+    browser.click("#tab-setup");
+    browser.press("A flood");
+    browser.click("#tab-alerts");
+    browser.wait_for_text(".alert.open", "is flooding the cell");
     assert_eq!(browser.errors(), Vec::<Value>::new());
 }
 

@@ -8,6 +8,8 @@ mod client;
 mod commands;
 #[cfg(feature = "console")]
 mod console;
+#[cfg(feature = "console")]
+mod curating;
 mod files;
 mod handsets;
 #[cfg(feature = "console")]
