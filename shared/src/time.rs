@@ -13,9 +13,10 @@ pub fn rfc3339(time_s: f64) -> String {
     time.to_rfc3339_opts(SecondsFormat::Micros, true)
 }
 
-/// Reads a time with no zone, as 2027-01-02T10:15:04.120031.
-pub fn parse_utc(text: &str) -> Option<f64> {
-    Some(text.parse::<chrono::NaiveDateTime>().ok()?.and_utc().timestamp_micros() as f64 / 1e6)
+/// Reads a time as 2027-01-02T10:15:04.120031Z. One with no zone is in UTC.
+pub fn parse(text: &str) -> Option<f64> {
+    let time = text.parse::<DateTime<chrono::Utc>>().or_else(|_| format!("{text}Z").parse()).ok()?;
+    Some(time.timestamp_micros() as f64 / 1e6)
 }
 
 /// As 2027-01-02 10:15:04.120.

@@ -12,7 +12,7 @@ use web_sys::File;
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     Live(live::Request),
-    Lab(lab::Request),
+    Lab(Box<lab::Request>),
 }
 
 #[derive(Serialize, Deserialize)]

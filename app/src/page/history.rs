@@ -81,9 +81,8 @@ pub fn page(state: State, handset: Option<u64>) -> AnyView {
 
 fn query_of(fields: &Fields) -> String {
     // A browser leaves out seconds that are zero.
-    let time_s = |name| {
-        fields.given(name).and_then(|text| time::parse_utc(&text).or_else(|| time::parse_utc(&format!("{text}:00"))))
-    };
+    let time_s =
+        |name| fields.given(name).and_then(|text| time::parse(&text).or_else(|| time::parse(&format!("{text}:00"))));
     let times = ["from_s", "to_s"].map(|name| (name, time_s(name).map(|time_s| time_s.to_string())));
     let choices = ["handset", "verdict"].map(|name| (name, fields.given(name)));
     times.into_iter().chain(choices).filter_map(|(name, value)| Some(format!("&{name}={}", value?))).collect()

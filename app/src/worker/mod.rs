@@ -20,7 +20,7 @@ pub fn start() {
     let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| match unpack(event.data()) {
         Ok((Request::Live(request), files)) => report(stream::handle(request, &files)),
         Ok((Request::Lab(request), files)) => {
-            wasm_bindgen_futures::spawn_local(async { report(lab::handle(request, files).await) })
+            wasm_bindgen_futures::spawn_local(async { report(lab::handle(*request, files).await) })
         }
         Err(error) => report(Err(error)),
     });

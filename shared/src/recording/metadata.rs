@@ -91,14 +91,6 @@ impl Global {
 impl Capture {
     /// Seconds since 1970. A time with no zone is UTC, as SigMF has it; one that cannot be read is left out.
     pub fn time_s(&self) -> Option<f64> {
-        let text = self.datetime.0.as_ref()?;
-        let time = text.parse::<chrono::DateTime<chrono::Utc>>().or_else(|_| format!("{text}Z").parse()).ok()?;
-        Some(time.timestamp_micros() as f64 / 1e6)
-    }
-}
-
-impl Annotation {
-    pub fn label(&self) -> Option<String> {
-        self.label.0.as_ref().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+        crate::time::parse(self.datetime.0.as_ref()?)
     }
 }

@@ -96,7 +96,7 @@ impl State {
 
     pub fn send(self, job: Job) {
         let Some((inputs, files)) = self.studied.get_value() else { return };
-        let request = messages::Request::Lab(Request { inputs, job });
+        let request = messages::Request::Lab(Box::new(Request { inputs, job }));
         self.link.update_value(|link| {
             link.get_or_insert_with(|| Link::spawn(move |reply, files| self.receive(reply, files)))
                 .send(&request, &files)

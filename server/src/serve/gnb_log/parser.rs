@@ -75,7 +75,7 @@ impl Parser {
         }
         let line = self.colour.replace_all(line, "");
         let frame = self.frame.captures(&line).and_then(|found| decimal(&found, "frame"));
-        let time_s = self.time.find(&line).and_then(|found| time::parse_utc(found.as_str()));
+        let time_s = self.time.find(&line).and_then(|found| time::parse(found.as_str()));
         if let Some(found) = self.detected.captures(&line) {
             self.waiting.truncate(MOST_REMEMBERED - 1);
             preamble(&found)

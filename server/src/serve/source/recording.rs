@@ -15,7 +15,7 @@ use crate::{
 type Reader = BurstReader<Box<dyn Read + Send>>;
 
 enum Progress {
-    Unread(AnyRecording),
+    Unread(Box<AnyRecording>),
     /// For the run with this id, with the samples that the reader has had.
     Reading(u64, Box<Reader>, u64),
     Done(u64),
@@ -39,7 +39,7 @@ impl Playback {
             is_demonstration: false,
         };
         let tunings = recording.layout.segments.iter().map(|segment| segment.tuning).collect();
-        Ok(Self { argument: argument.into(), args, origin, tunings, progress: Progress::Unread(recording) })
+        Ok(Self { argument: argument.into(), args, origin, tunings, progress: Progress::Unread(Box::new(recording)) })
     }
 
     pub fn origin(&self) -> Origin {
@@ -59,7 +59,7 @@ impl Playback {
         let begin = |recording| BurstReader::new(recording, &run.cell).map(|reader| (Box::new(reader), 0));
         let (mut reader, mut samples_read) = match std::mem::replace(&mut self.progress, Progress::Done(run.id)) {
             Progress::Reading(id, reader, samples_read) if id == run.id => (reader, samples_read),
-            Progress::Unread(recording) => begin(recording)?,
+            Progress::Unread(recording) => begin(*recording)?,
             Progress::Reading(_, reader, _) if is_live => begin(reader.recording)?,
             Progress::Done(id) if is_live || id == run.id => return Ok(()),
             _ => begin(self.args.open(&self.argument)?)?,
