@@ -19,6 +19,8 @@ use crate::{
 
 /// Bursts that may be on their way or waiting, so that a long recording does not pile up here.
 const WINDOW: u64 = 64;
+/// Each answer wakes the browser's network process and the server, which then compete with the judging.
+const BURSTS_PER_ANSWER: u64 = WINDOW / 2;
 /// The page hears of a change at once, and then no more often than so many milliseconds.
 const UPDATES: [(f64, MakeUpdate); 2] = [(12.0, Session::news), (500.0, Session::cards)];
 const RETRY_MS: (i32, i32) = (500, 5000);
@@ -32,6 +34,7 @@ struct Follower {
     socket: Option<WebSocket>,
     session: Option<Session>,
     retry_ms: i32,
+    bursts_received: u64,
     /// For each of the updates: when it was last sent, and whether the next is waiting its turn.
     updates: [(f64, bool); UPDATES.len()],
 }
@@ -137,10 +140,12 @@ impl Follower {
                 session.get_or_insert_with(|| Session::new(hello, self.model.as_ref(), self.candidate.as_ref()));
             }
             (Frame::Burst(burst), Some(session)) => {
-                self.socket
-                    .iter()
-                    .try_for_each(|socket| socket.send_with_str(&burst.id.to_string()))
-                    .map_err(js_error)?;
+                self.bursts_received += 1;
+                if let Some(socket) =
+                    self.socket.as_ref().filter(|_| self.bursts_received.is_multiple_of(BURSTS_PER_ANSWER))
+                {
+                    socket.send_with_str(&burst.id.to_string()).map_err(js_error)?;
+                }
                 session.take(burst)?;
             }
             (Frame::Skipped { count }, Some(session)) => session.totals.skipped += count,
