@@ -29,14 +29,25 @@ const TIME_ONNX: &str = "return (async () => {
     return [rounds.sort((a, b) => a - b)[15], Math.max(...odds) / odds.reduce((a, b) => a + b)];
 })()";
 
+/// It waits in the page, since polling from outside would compete with the worker too.
+const AWAIT_TOTALS: &str = "const [wanted, isDrawn] = arguments;
+    if (!isDrawn) document.body.style.display = 'none';
+    return new Promise(resolve => setInterval(() => {
+        const totals = document.querySelector('#totals')?.textContent;
+        if (totals?.startsWith(wanted)) resolve(totals);
+    }, 200))";
+
 pub fn run() {
     let folder = Folder::new();
     for (handsets, enrolled, heard) in [(6, 200, 400), (6, 200, 4000), (500, 8, 8)] {
         folder.run(&format!("simulate --out enrol --handsets {handsets} --bursts {enrolled} --seed 77"));
         folder.run(&format!("simulate --out heard --handsets {handsets} --bursts {heard} --seed 78"));
         folder.run("train enrol --out default");
-        let each_ms = judging_ms(&folder, "default", handsets * heard);
-        println!("default method, {handsets} handsets, {} bursts: {each_ms} ms each", handsets * heard);
+        let [hidden_ms, drawn_ms] =
+            [false, true].map(|is_drawn| judging_ms(&folder, "default", handsets * heard, is_drawn));
+        println!(
+            "default method, {handsets} handsets of {heard} bursts: {hidden_ms} ms each; {drawn_ms} as the page draws"
+        );
     }
     folder.run("simulate --out heard --preambles 20 --bursts 4000 --seed 78");
     for preamble in [21, 20] {
@@ -44,16 +55,21 @@ pub fn run() {
         folder.run(&format!("train enrol --out cnn{preamble} --method dctf-index-sc --epochs 5"));
     }
     // A model of another preamble does all of the work but the forward pass.
-    let [whole_ms, features_ms] = ["cnn20", "cnn21"].map(|model| judging_ms(&folder, model, 24_000));
+    let [whole_ms, features_ms] = ["cnn20", "cnn21"].map(|model| judging_ms(&folder, model, 24_000, false));
     println!("single-channel CNN: {whole_ms} ms each, of which the forward pass {:.2} ms", whole_ms - features_ms);
     onnxruntime(&folder, "enrol", "cnn20");
 }
 
 /// What the console shows as the mean time for a burst of `heard`, from a newly loaded page.
-fn judging_ms(folder: &Folder, model: &str, bursts: usize) -> f64 {
+///
+/// That is time on the clock, so it grows where drawing competes for a core. The peer's page draws nothing.
+fn judging_ms(folder: &Folder, model: &str, bursts: usize, is_drawn: bool) -> f64 {
     let server = folder.serve(&format!("--source heard --model {model}"));
     server.wait_until("finished");
-    let totals = Browser::open(&server.url("")).wait_for_text("#totals", &format!("{bursts} judged"));
+    let browser = Browser::open(&server.url(""));
+    browser.post("/timeouts", &json!({ "script": 120_000 }));
+    let totals = browser.script(AWAIT_TOTALS, &json!([format!("{bursts} judged"), is_drawn]));
+    let totals = totals.as_str().unwrap();
     let figure = totals.split_once(" ms each").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
     figure.expect("the totals give a time")
 }
