@@ -94,3 +94,9 @@ impl Capture {
         crate::time::parse(self.datetime.0.as_ref()?)
     }
 }
+
+impl Annotation {
+    pub fn label(&self) -> Option<String> {
+        self.label.0.as_ref().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+}
