@@ -47,6 +47,7 @@ use self::{
 };
 use crate::{
     input::{RecordingArgs, file_name, read_at_most},
+    output::warn,
     people::People,
 };
 
@@ -179,4 +180,6 @@ fn wind_down(state: &State, feeding: &JoinHandle<()>) {
     }
     state.recorder.flush();
     state.alerts.save(&state.store);
+    // The database is then whole by itself, for whoever copies it.
+    state.store.empty_log().unwrap_or_else(warn);
 }

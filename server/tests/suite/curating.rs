@@ -70,7 +70,7 @@ fn bursts_are_imported_and_labelled_and_handsets_merged_and_forgotten() {
         browser.wait_for_text("#handset button", "Retire");
     }
     browser.type_into(".rename input", "b\n");
-    browser.wait_for_text("#handset h2", "bUE2");
+    browser.wait_for_text("#handset h2", "UE2b");
     browser.click("#tab-models");
     browser.press("Judge the stored bursts again");
     browser.wait_for_text("#rejudging", "120 stored bursts again, and changed 120 verdicts. Done");
@@ -78,14 +78,14 @@ fn bursts_are_imported_and_labelled_and_handsets_merged_and_forgotten() {
     browser.wait_for_text(".versions tbody tr:last-child", "Deployed");
 
     open("Early");
-    browser.type_into(".merge select", "bUE2");
+    browser.type_into(".merge select", "UE2b");
     browser.press("Merge");
     agree();
     wait_for("the merge", || {
-        (browser.texts(".handsets a") == ["UE1", "bUE2"] || browser.texts(".handsets a") == ["bUE2", "UE1"])
+        (browser.texts(".handsets a") == ["UE1", "UE2b"] || browser.texts(".handsets a") == ["UE2b", "UE1"])
             .then_some(())
     });
-    open("bUE2");
+    open("UE2b");
     browser.press("Forget");
     agree();
     wait_for("the one that is left", || (browser.texts(".handsets a") == ["UE1"]).then_some(()));

@@ -107,3 +107,25 @@ fn an_export_is_sigmf_that_trains_a_model_and_imports_once() {
     let (status, answer) = other.client().send("POST api/import", b"no archive");
     assert_eq!(status, 422, "{}", String::from_utf8_lossy(&answer));
 }
+
+/// The folder was written by the release that brought its format, from two simulated handsets. It is never made again.
+#[test]
+fn a_data_folder_of_format_2_opens_whole() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("data")).unwrap();
+    folder.write("data/prachprint.sqlite", include_bytes!("../stored/data-2/prachprint.sqlite"));
+    folder.write("data/people.sqlite", include_bytes!("../stored/data-2/people.sqlite"));
+    let server = folder.serve(&format!("--source - {RAW} --data data"));
+    let client = server.client().logged_in("admin");
+    assert_eq!(["api/models", "api/handsets", "api/tokens"].map(|path| client.list(path).len()), [2, 2, 1]);
+    client.wait_in("api/alerts", |alert| alert["id"] == 1 && alert["first_s"].as_f64() < Some(1_799_100_000.0));
+    client.wait_in("api/audit", |entry| entry["what"] == "Enrolled UE2");
+    client.ask("POST api/rejudge", Value::Null);
+    client.wait_for_status("the pass", |status| status["rejudging"]["progress"] == 1.0);
+    let bursts = client.list("api/bursts");
+    assert!(
+        bursts.len() == 12
+            && bursts.iter().all(|burst| burst["verdict"] == "known" && burst["closest"] == burst["label"]),
+        "{bursts:?}"
+    );
+}

@@ -29,7 +29,7 @@ pub fn facts(cell: &Cell) -> AnyView {
     let listed = roots.iter().take(8).map(usize::to_string).collect::<Vec<_>>().join(", ");
     let facts = [
         ("Format", format!("{} at {} kHz", settings.format, cell.scs_hz() / 1e3)),
-        ("PRACH frequency", settings.frequency_hz.map_or("not fixed: scan for it".into(), megahertz)),
+        ("PRACH frequency", settings.frequency_hz.map_or("not fixed".into(), megahertz)),
         ("Width", megahertz(cell.bandwidth_hz())),
         ("Side by side", settings.fdm.to_string()),
         ("Burst", format!("{:.0} \u{b5}s", 1e6 * cell.burst_s(cell.prefixes()[0]))),
