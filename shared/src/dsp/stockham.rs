@@ -96,6 +96,7 @@ fn pass<S: Simd, const RADIX: usize>(
     let (inputs, twiddles) = (parts::<RADIX>(from), twiddles.as_chunks::<RADIX>().0);
     let stride = inputs[0].len() / twiddles.len();
     let (mut group, mut place) = (0, 0);
+    #[expect(clippy::needless_range_loop, reason = "it indexes each of the inputs, not the list of them")]
     for index in 0..inputs[0].len() {
         let mut values = [Four::load(simd, &Block::default()); RADIX];
         for input in 0..RADIX {

@@ -16,10 +16,12 @@ const PREAMBLE_ERROR_SHARE: f32 = 0.15;
 /// Along a direction in which one burst's variance is over this, that error is larger still.
 const BLIND_VARIANCE: f32 = 0.01;
 
+/// The bursts, their information's lower triangle, and their information times their values.
+type Sums = (usize, Matrix<Sample>, Vec<Sample>);
+
 #[derive(Clone)]
 pub struct Tally {
-    /// For each shift: the bursts, their information's lower triangle, and their information times their values.
-    by_shift: [Option<(usize, Matrix<Sample>, Vec<Sample>)>; 3],
+    by_shift: [Option<Sums>; 3],
     size: usize,
     /// A bit for each preamble that was heard.
     preambles: u64,
@@ -48,7 +50,7 @@ impl Tally {
         }
     }
 
-    fn add_sums(&mut self, shift: i8, sums: &(usize, Matrix<Sample>, Vec<Sample>), weight: f32) {
+    fn add_sums(&mut self, shift: i8, sums: &Sums, weight: f32) {
         let empty = || (0, Matrix::zeros(self.size, self.size), vec![Sample::ZERO; self.size]);
         let (bursts, information, weighted) = self.by_shift[index_of(shift)].get_or_insert_with(empty);
         *bursts += sums.0;
