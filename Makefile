@@ -27,14 +27,14 @@ lint:
 	scripts/need python
 	$(CARGO) fmt --all --check
 	$(TESTED) clippy --locked --all-targets --features stand-in-uhd -- -D warnings
-	$(CARGO) clippy --locked --package prachprint --no-default-features -- -D warnings
+	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --package prachprint-app --target wasm32-unknown-unknown --all-targets -- -D warnings
 	scripts/lint-python
 
-# Compiles and links against the real libuhd. What it builds is not run: that library broadcasts on the network.
+# Compiles and links against the real libuhd, sharing the tests' build. The result is not run: that library broadcasts.
 link-uhd:
 	scripts/need uhd
-	$(CARGO) build --locked --features uhd
+	$(CARGO) build --locked --features uhd --test suite
 	readelf --dynamic target/debug/prachprint | grep libuhd
 
 # The figures of docs/results.md. `make bench PARTS="detect store"` measures some.
