@@ -112,13 +112,14 @@ fn the_rate_that_is_granted_is_used_and_shown() {
 fn dc_and_clipping_bring_advice_on_gain_and_no_stranger() {
     let (_folder, radio, _server, client) = start("");
     enrol_first(&radio, &client);
-    for (dc, amplification, advice) in [(0.3, 1.0, "DC offset"), (0.0, 25.0, "clipped")] {
+    for (dc, amplification, verdict, advice) in [(0.3, 1.0, "known", "DC offset"), (0.0, 25.0, "unsure", "clipped")] {
         let mut desk = radio.desk();
         (desk.dc, desk.amplification) = (dc, amplification);
         drop(desk);
         let bursts = hear(&client, 30);
         // One clean burst in a hundred is called unknown, and raises nothing.
-        assert!(share(&bursts, "unknown") <= if dc > 0.0 { 0.07 } else { 0.0 }, "{advice}: {bursts:?}");
+        assert!(share(&bursts, verdict) > 0.8, "{advice}: {bursts:?}");
+        assert!(bursts.iter().all(|burst| burst["clipped"] == false || burst["verdict"] == "unsure"));
         let warnings = client.get("api/status")["input"]["warnings"].to_string();
         assert!(warnings.contains(advice) && warnings.contains("gain"), "{warnings}");
     }

@@ -65,9 +65,9 @@ pub struct Input {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum InputState {
-    #[default]
     Running,
-    /// A radio is being opened or tuned.
+    /// The source is being opened or tuned.
+    #[default]
     Starting,
     /// An operator has stopped the radio.
     Stopped,

@@ -7,6 +7,7 @@ use std::{
 
 use axum::{
     Extension,
+    body::HttpBody,
     extract::Request,
     http::{HeaderMap, StatusCode, header},
     middleware::Next,
@@ -18,6 +19,7 @@ use prachprint_shared::wire::{Identity, Role, User};
 use super::{ApiError, blocking};
 use crate::{people::Bearer, serve::state::State};
 
+pub const MAX_JSON_BYTES: u64 = 64 << 10;
 const RECHECK_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,8 +134,17 @@ pub fn too_large(most_bytes: u64) -> ApiError {
     ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, format!("that is over the limit of {limit}"))
 }
 
-/// Runs before any of the body is read.
-pub async fn admit(gate: axum::extract::State<Gate>, mut request: Request, next: Next) -> Result<Response, ApiError> {
+/// A refusal that leaves a body unread ends its connection, which a client then trips over. So a small one is read first.
+async fn with_small_body_read(request: Request) -> anyhow::Result<Request> {
+    let (head, body) = request.into_parts();
+    let is_small = body.size_hint().upper().is_some_and(|bytes| bytes <= MAX_JSON_BYTES);
+    let body = if is_small { axum::body::to_bytes(body, usize::MAX).await?.into() } else { body };
+    Ok(Request::from_parts(head, body))
+}
+
+/// Runs before any large body is read.
+pub async fn admit(gate: axum::extract::State<Gate>, request: Request, next: Next) -> Result<Response, ApiError> {
+    let mut request = with_small_body_read(request).await?;
     let Gate { state, access, most_bytes } = &*gate;
     let caller = match access.least_role() {
         Some(role) => {

@@ -14,11 +14,9 @@ use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use super::{
     ApiError,
-    access::{self, Access, Gate},
+    access::{self, Access, Gate, MAX_JSON_BYTES},
 };
 use crate::serve::state::State;
-
-const MAX_JSON_BYTES: u64 = 64 << 10;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "prachprint"), components(schemas(ApiError, prachprint_shared::verdict::Verdict)), security(("token" = [])))]

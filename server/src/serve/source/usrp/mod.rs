@@ -79,9 +79,9 @@ fn listen(
 ) -> Result<()> {
     let (granted, warnings) = tune::tune(usrp, plan)?;
     let tuning = Tuning { rate_hz: granted.rate_hz, centre_hz: Some(granted.frequency_hz) };
+    *state.control.granted.lock() = Some(granted);
     let mut listener = Listener::new(Ear::new(state, orders, tuning, arrivals)?, tuning)?;
     state.monitor.warn_of(warnings);
-    *state.control.granted.lock() = Some(granted);
     let (blocks, waiting) = sync_channel(BACKLOG);
     thread::scope(|scope| {
         let listening = scope.spawn(move || {
