@@ -19,7 +19,7 @@ use crate::messages::live::{MOST_ROWS, News, Reply, Row, Totals};
 
 /// Bursts whose samples are kept, for the inspector, and whose verdicts are kept, for export.
 const MOST_HELD: usize = 500;
-const MOST_LOGGED: usize = 100_000;
+const MOST_LOGGED: usize = 10_000;
 
 pub struct Session {
     hello: Hello,

@@ -26,7 +26,7 @@ fn each_scene_raises_its_own_alert_and_a_crowd_raises_none() {
     assert!(client.list("api/alerts").iter().all(|alert| alert["kind"] != "flood"));
 
     client.ask("POST api/stage", json!("spoof"));
-    assert_eq!(of_kind("spoof")["summary"], "UE4 is posing as UE1");
+    client.wait_in("api/alerts", |alert| alert["summary"] == "UE4 is posing as UE1");
     client.ask("POST api/stage", json!("stranger"));
     client.wait_in("api/alerts", |alert| alert["kind"] == "stranger" && alert["who"] != resident["who"]);
     client.ask("POST api/stage", json!("flood"));
@@ -37,7 +37,7 @@ fn each_scene_raises_its_own_alert_and_a_crowd_raises_none() {
 
     client.ask(&format!("POST api/alerts/{}/acknowledge", flood["id"]), Value::Null);
     assert!(client.list("api/alerts?open=true").iter().all(|alert| alert["id"] != flood["id"]));
-    assert!(client.metrics().contains("prachprint_alerts_total{kind=\"spoof\"} 1\n"));
+    assert!(client.metrics().contains("prachprint_alerts_total{kind=\"sensor_fault\"} 1\n"));
     client.refuse("POST api/alerts/999/acknowledge", Value::Null, 404, "alert 999");
 }
 
@@ -52,6 +52,25 @@ fn a_claim_about_nothing_that_was_heard_raises_nothing() {
     client.refuse("POST api/claims", claim(1e9, 64, "UE1"), 422, "0 to 63");
     client.refuse("POST api/claims", claim(1.8e12, 5, "UE1"), 422, "seconds since 1970");
     assert!(client.list("api/alerts").iter().all(|alert| alert["kind"] != "spoof"));
+}
+
+#[test]
+fn a_spoof_is_not_blamed_on_one_of_several_that_used_its_preamble() {
+    let folder = Folder::new();
+    folder.run("simulate --out enrol --bursts 20 --handsets 4");
+    folder.run("train enrol --out model");
+    folder.run("simulate --out heard --bursts 2 --handsets 2 --days 1 --preambles 5 --seed 2");
+    let server = folder.serve("--source heard --model model");
+    server.wait_until("finished");
+    let (client, time_s) = (server.client(), server.get("api/bursts")[0]["time_s"].clone());
+    let summaries = [0.0, 5.0].map(|tolerance_s| {
+        client.ask(
+            "POST api/claims",
+            json!({ "time_s": time_s, "preamble": 5, "handset": "UE4", "tolerance_s": tolerance_s }),
+        );
+        client.get("api/alerts")[0]["summary"].clone()
+    });
+    assert_eq!(summaries, ["UE1 is posing as UE4", "Another transmitter is posing as UE4"]);
 }
 
 /// Takes one request, and gives its body.

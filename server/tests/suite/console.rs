@@ -114,6 +114,9 @@ fn the_keyboard_chooses_a_burst_and_a_candidate_shows_where_it_disagrees() {
     browser.wait_for_text("#totals", "40 judged");
     browser.type_into(".bursts .scrolls", &"\u{e015}".repeat(3));
     browser.wait_for_text("#live-inspector h2", "Burst 38");
+    browser.click(".bursts [data-id='35'] .verdict");
+    browser.wait_for_text("#live-inspector h2", "Burst 35");
+    browser.wait_for_text(".bursts [data-id='35'][aria-current]", "known");
 
     browser.pick_files("#pick-candidate", &[folder.path("first.safetensors")]);
     browser.wait_for_text("#comparison", "disagrees on 20");

@@ -61,9 +61,13 @@ impl Claim {
     }
 
     pub fn incident(&self, finding: &Finding) -> Option<Incident> {
-        let burst = finding.bursts.first().filter(|_| finding.standing == Standing::Contradicted)?;
-        let who = burst.judgement.named().map(|name| Who::Handset(name.into())).or(burst.stranger.map(Who::Stranger));
-        let sender = who.as_ref().map_or("A stranger".into(), Who::to_string);
+        let sender = |burst: &LoggedBurst| {
+            burst.judgement.named().map(|name| Who::Handset(name.into())).or(burst.stranger.map(Who::Stranger))
+        };
+        let first = finding.bursts.first().filter(|_| finding.standing == Standing::Contradicted)?;
+        // Where several used that preamble then, any of them could be the one.
+        let who = sender(first).filter(|_| finding.bursts.iter().all(|burst| sender(burst) == sender(first)));
+        let sender = who.as_ref().map_or("Another transmitter".into(), Who::to_string);
         Some(Incident {
             kind: Kind::Spoof,
             summary: format!("{sender} is posing as {}", self.handset),

@@ -1,8 +1,10 @@
 //! The latest bursts, and where a candidate model disagrees.
 
-use std::sync::Arc;
-
-use leptos::{ev::KeyboardEvent, prelude::*};
+use leptos::{
+    ev::{KeyboardEvent, MouseEvent},
+    prelude::*,
+    tachys::view::keyed::keyed,
+};
 use prachprint_shared::time;
 
 use super::{rows::Rows, state::State};
@@ -31,6 +33,7 @@ pub fn Bursts(state: State) -> impl IntoView {
         };
         event.prevent_default();
         ids.get(next).into_iter().for_each(|id| state.choose(*id));
+        request_animation_frame(scroll_to_chosen);
     };
     let totals = move || {
         let totals = state.totals.get();
@@ -64,7 +67,7 @@ pub fn Bursts(state: State) -> impl IntoView {
                 </p>
             </Show>
             <div class="scrolls" tabindex="0" role="group" aria-label="Bursts; the up and down keys choose one" on:keydown=step>
-                <table>
+                <table on:click=move |event| clicked_burst(&event).into_iter().for_each(|id| state.choose(id))>
                     <thead><tr>
                         <th>"Time, UTC"</th><th class="number" title="Preamble">"Pre."</th><th class="number">"Offset, Hz"</th><th class="number">"SNR, dB"</th>
                         <th>"Verdict"</th><th hidden=move || !is_comparing()>"Candidate"</th>
@@ -77,35 +80,60 @@ pub fn Bursts(state: State) -> impl IntoView {
     }
 }
 
-fn list(state: State, rows: RwSignal<Rows>) -> impl IntoView {
-    let batch = move |(_, rows): (u64, Arc<[Row]>)| view! { <tbody>{rows.iter().map(|row| line(state, row.clone())).collect_view()}</tbody> };
-    view! { <For each=move || rows.get().batches key=|(key, _)| *key children=batch /> }.into_any()
+/// What may change in a row that has been drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Look {
+    stranger: Option<u32>,
+    tc_rnti: Option<u16>,
+    is_chosen: bool,
 }
 
-fn line(state: State, row: Row) -> impl IntoView {
+/// Rows read no signal themselves: a signal keeps every reader that it has had, so the page would grow without end.
+fn list(state: State, rows: RwSignal<Rows>) -> impl IntoView {
+    move || {
+        let (record, chosen) = (state.record.read(), state.chosen.get());
+        let look = |row: &Row| Look {
+            stranger: record.number_of(row.who.as_ref()),
+            tc_rnti: record.tc_rntis.get(&row.id).copied(),
+            is_chosen: chosen == Some(row.id),
+        };
+        let batches =
+            rows.get().batches.into_iter().map(|(key, rows)| (key, rows.iter().map(look).collect::<Vec<_>>(), rows));
+        keyed(
+            batches.collect::<Vec<_>>(),
+            |(key, looks, _)| (*key, looks.clone()),
+            |_, (_, looks, rows)| {
+                (|_| (), view! { <tbody>{rows.iter().cloned().zip(looks).map(line).collect_view()}</tbody> })
+            },
+        )
+    }
+}
+
+fn line((row, look): (Row, Look)) -> impl IntoView {
     let is_disputed = row.is_disputed();
-    let Row { id, time_s, label, detection, judgement, who, candidate } = row;
+    let Row { id, time_s, label, detection, judgement, candidate, .. } = row;
     let clock: String = time::readable(time_s).chars().skip(11).collect();
-    let number = Memo::new(move |_| state.record.with(|record| record.number_of(who.as_ref())));
-    let tc_rnti = move || state.record.with(|record| record.tc_rntis.get(&id).copied().map(tc_rnti_text));
-    let is_chosen = Memo::new(move |_| state.chosen.get() == Some(id));
-    let element = NodeRef::<leptos::html::Tr>::new();
-    Effect::new(move || {
-        if let Some(element) = element.get().filter(|_| is_chosen.get()) {
-            let options = web_sys::ScrollIntoViewOptions::new();
-            options.set_block(web_sys::ScrollLogicalPosition::Nearest);
-            element.scroll_into_view_with_scroll_into_view_options(&options);
-        }
-    });
     view! {
-        <tr node_ref=element aria-current=move || is_chosen.get().then_some("true") title=label.map(|label| format!("Labelled {label}")) on:click=move |_| state.choose(id)>
+        <tr data-id=id.to_string() aria-current=look.is_chosen.then_some("true") title=label.map(|label| format!("Labelled {label}"))>
             <td>{clock}</td>
             <td class="number">{detection.preamble}</td>
             <td class="number">{format!("{:.0}", detection.cfo_hz)}</td>
             <td class="number">{format!("{:.1}", detection.snr_db)}</td>
-            <td>{move || said(judgement.clone(), number.get())}</td>
+            <td>{said(judgement, look.stranger)}</td>
             {candidate.map(|candidate| view! { <td>{is_disputed.then_some("\u{2260} ")}{said(candidate, None)}</td> })}
-            <td class="tc-rnti">{tc_rnti}</td>
+            <td class="tc-rnti">{look.tc_rnti.map(tc_rnti_text)}</td>
         </tr>
+    }
+}
+
+fn clicked_burst(event: &MouseEvent) -> Option<u64> {
+    event_target::<web_sys::Element>(event).closest("tr").ok()??.get_attribute("data-id")?.parse().ok()
+}
+
+fn scroll_to_chosen() {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    if let Ok(Some(row)) = document().query_selector(".bursts [aria-current]") {
+        row.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }

@@ -43,5 +43,5 @@ pub fn run() {
             page_mb()
         );
     }
-    println!("{}; {} errors in the page", browser.wait_for_text("#totals", "judged"), browser.errors().len());
+    println!("{} {} errors in the page", browser.wait_for_text("#totals", "judged"), browser.errors().len());
 }
