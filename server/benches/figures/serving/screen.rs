@@ -17,11 +17,15 @@ use crate::{
 const WATCH: &str = "return new Promise(done => {
     const lags = [], started = performance.now(), day = 86400000;
     let fresh = [], frames = 0;
+    // A row is drawn again when its stranger gets a number.
+    const seen = new Set([...document.querySelectorAll('.bursts tr')].map(row => row.dataset.id));
+    const isNew = row => !seen.has(row.dataset.id) && seen.add(row.dataset.id);
     const observer = new MutationObserver(changes => changes.forEach(change => fresh.push(...change.addedNodes)));
     observer.observe(document.querySelector('.bursts table'), { childList: true });
     const frame = () => {
         frames++;
-        for (const row of fresh.flatMap(node => [...node.rows ?? []])) lags.push((Date.now() - Date.parse(`1970-01-01T${row.cells[0].textContent}Z`)) % day);
+        for (const row of fresh.flatMap(node => [...node.rows ?? []]).filter(isNew))
+            lags.push((Date.now() - Date.parse(`1970-01-01T${row.cells[0].textContent}Z`)) % day);
         fresh = [];
         if (performance.now() - started < 20000) return requestAnimationFrame(frame);
         observer.disconnect();
