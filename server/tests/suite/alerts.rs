@@ -62,11 +62,12 @@ fn a_spoof_is_not_blamed_on_one_of_several_that_used_its_preamble() {
     folder.run("simulate --out heard --bursts 2 --handsets 2 --days 1 --preambles 5 --seed 2");
     let server = folder.serve("--source heard --model model");
     server.wait_until("finished");
-    let (client, time_s) = (server.client(), server.get("api/bursts")[0]["time_s"].clone());
-    let summaries = [0.0, 5.0].map(|tolerance_s| {
+    let (client, time_s) = (server.client(), server.get("api/bursts")[0]["time_s"].as_f64().unwrap());
+    // The bursts are 5 s apart.
+    let summaries = [0.1, 4.0].map(|tolerance_s| {
         client.ask(
             "POST api/claims",
-            json!({ "time_s": time_s, "preamble": 5, "handset": "UE4", "tolerance_s": tolerance_s }),
+            json!({ "time_s": time_s + tolerance_s / 2.0, "preamble": 5, "handset": "UE4", "tolerance_s": tolerance_s }),
         );
         client.get("api/alerts")[0]["summary"].clone()
     });

@@ -43,6 +43,7 @@ fn every_route_refuses_each_role_below_its_own() {
     let server = lab(&folder, "");
     let nobody = server.client();
     let description = nobody.logged_in("viewer").get("api/openapi.json");
+    assert!(description["paths"]["/api/status"]["get"]["responses"]["200"]["description"].is_string());
     let routes = description["paths"].as_object().unwrap().iter();
     let routes = routes.flat_map(|(path, methods)| {
         methods.as_object().unwrap().keys().map(move |method| (method.to_uppercase(), path))

@@ -6,7 +6,7 @@ use axum::{Extension, Router, body::Bytes, extract::DefaultBodyLimit, middleware
 use utoipa::{
     OpenApi,
     openapi::{
-        Content, Ref, ResponseBuilder,
+        Content, Ref, RefOr, ResponseBuilder,
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
@@ -61,6 +61,12 @@ impl Routes {
                     path.replace("/api", "").replace(['/', '.'], "_").replace(['{', '}'], "")
                 ));
                 operation.tags = None;
+                // OpenAPI 3.1 requires a description of each response.
+                for response in operation.responses.responses.values_mut() {
+                    if let RefOr::T(response) = response {
+                        response.description = "Success".into();
+                    }
+                }
                 operation.responses.responses.insert("default".into(), failure.clone().into());
             }
         }
