@@ -28,16 +28,18 @@ pub fn seconds(command: &mut Command) -> f64 {
     times[1]
 }
 
+/// A `field` of what Linux gives for a running process, as VmHWM or RssAnon.
+pub fn memory_kib(process: u32, field: &str) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once(&format!("{field}:"))?.1.split_whitespace().next()?.parse().ok()
+}
+
 /// The most that was resident, as Linux last gave it before the exit.
 pub fn peak_memory(command: &mut Command) -> String {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let read_kib = |id: u32| -> Option<f64> {
-        let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
-    };
     let mut peak_kib = None;
     while child.try_wait().unwrap().is_none() {
-        peak_kib = read_kib(child.id()).or(peak_kib);
+        peak_kib = memory_kib(child.id(), "VmHWM").or(peak_kib);
         thread::sleep(Duration::from_millis(1));
     }
     peak_kib.map_or("memory not measured".into(), |kib| format!("{:.0} MiB", kib / 1024.0))

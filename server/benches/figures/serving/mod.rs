@@ -8,9 +8,7 @@ pub mod store;
 pub mod strangers;
 pub mod viewers;
 
-use std::fs;
-
-use crate::program::Folder;
+use crate::{measure::memory_kib, program::Folder};
 
 /// Six handsets from 200 bursts each, as the file `model`.
 fn enrol(folder: &Folder) {
@@ -18,12 +16,8 @@ fn enrol(folder: &Folder) {
     folder.run("train enrol --out model");
 }
 
-/// `field` is VmRSS or VmHWM.
 fn memory_mb(process: u32, field: &str) -> f64 {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let kib: f64 =
-        status.split_once(&format!("{field}:")).unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
-    kib * 1024.0 / 1e6
+    memory_kib(process, field).unwrap() * 1024.0 / 1e6
 }
 
 fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
