@@ -109,8 +109,20 @@ impl<T: Element> Cholesky<T> {
                 }
             }
             let mut solved = vec![T::default(); padded.len()];
-            for index in (0..self.size()).rev() {
-                solved[index] = (padded[index] - self.against_column(simd, &solved, index)) * self.inverse_pivots[index];
+            // A band at a time, so that its inner products with the later bands do not wait on one another.
+            for (index, band) in self.lower.bands().enumerate().rev() {
+                let first = index * T::PER_LINE;
+                let rest = &mut padded[first..][..T::PER_LINE];
+                for (column, rest) in (first..).zip(rest.iter_mut()) {
+                    *rest = *rest - self.against_column(simd, &solved, column, index + 1);
+                }
+                for place in (0..T::PER_LINE).rev() {
+                    let value = rest[place] * self.inverse_pivots[first + place];
+                    for (rest, line) in rest[..place].iter_mut().zip(&band[first..]) {
+                        *rest = *rest - value * elements::<T>(line)[place].conjugate();
+                    }
+                    solved[first + place] = value;
+                }
             }
             vector.copy_from_slice(&solved[..self.size()]);
         });
@@ -125,7 +137,7 @@ impl<T: Element> Cholesky<T> {
     pub fn adjoint_times(&self, vector: &[T]) -> Vec<T> {
         let (padded, mut product) = (self.padded(vector), vec![T::default(); self.size()]);
         with_simd!(simd => for (index, element) in product.iter_mut().enumerate() {
-            *element = self.against_column(simd, &padded, index);
+            *element = self.against_column(simd, &padded, index, index / T::PER_LINE);
         });
         product
     }
@@ -147,11 +159,11 @@ impl<T: Element> Cholesky<T> {
         padded
     }
 
-    /// The inner product of `padded` with a column of L.
+    /// The inner product of `padded` with a column of L, from a band down.
     #[inline(always)]
-    fn against_column<S: Simd>(&self, simd: S, padded: &[T], column: usize) -> T {
+    fn against_column<S: Simd>(&self, simd: S, padded: &[T], column: usize, first_band: usize) -> T {
         let mut dot = Dot::new(simd);
-        for index in column / T::PER_LINE..padded.len() / T::PER_LINE {
+        for index in first_band..padded.len() / T::PER_LINE {
             dot.add(load(simd, &padded[index * T::PER_LINE..]), load(simd, &self.lower.band(index)[column].0));
         }
         dot.total()

@@ -4,18 +4,18 @@ use std::{cell::RefCell, sync::Arc};
 
 use rustfft::{Fft, FftDirection, FftPlanner};
 
-use super::{Sample, scale, stockham::Stockham};
+use super::{Sample, scale, simd::*, stockham::Stockham};
 
 enum Plan {
     Library(Arc<dyn Fft<f32>>),
-    Browser(Stockham),
+    Own(Stockham),
 }
 
 struct Plans {
     planner: FftPlanner<f32>,
     /// A stream uses a handful, and searching them is quicker than the planner's own lookup.
     recent: Vec<((usize, FftDirection), Plan)>,
-    scratch: Vec<Sample>,
+    scratch: Vec<Line>,
 }
 
 thread_local! {
@@ -23,33 +23,36 @@ thread_local! {
         RefCell::new(Plans { planner: FftPlanner::new(), recent: Vec::new(), scratch: Vec::new() });
 }
 
-fn transform(buffer: &mut [Sample], direction: FftDirection) {
+fn transform(buffer: &mut [Sample], direction: FftDirection, factor: f32) {
     const MOST_RECENT: usize = 32;
     PLANS.with_borrow_mut(|Plans { planner, recent, scratch }| {
         let wanted = (buffer.len(), direction);
         let index = recent.iter().position(|(key, _)| *key == wanted).unwrap_or_else(|| {
-            let own = cfg!(target_arch = "wasm32").then(|| Stockham::new(buffer.len())).flatten();
-            let plan = own.map_or_else(|| Plan::Library(planner.plan_fft(buffer.len(), direction)), Plan::Browser);
+            let own = Stockham::suits_processor().then(|| Stockham::new(buffer.len())).flatten();
+            let plan = own.map_or_else(|| Plan::Library(planner.plan_fft(buffer.len(), direction)), Plan::Own);
             recent.truncate(MOST_RECENT);
             recent.insert(0, (wanted, plan));
             0
         });
-        match &mut recent[index].1 {
+        match &recent[index].1 {
             Plan::Library(plan) => {
-                scratch.resize(scratch.len().max(plan.get_inplace_scratch_len()), Sample::ZERO);
-                plan.process_with_scratch(buffer, scratch);
+                scratch.resize(scratch.len().max(plan.get_inplace_scratch_len().div_ceil(PAIRS)), Line::default());
+                if factor != 1.0 {
+                    scale(buffer, factor);
+                }
+                plan.process_with_scratch(buffer, bytemuck::cast_slice_mut(scratch));
             }
-            Plan::Browser(plan) => plan.transform(buffer, direction == FftDirection::Inverse),
+            Plan::Own(plan) => plan.transform(buffer, direction == FftDirection::Inverse, factor, scratch),
         }
     });
 }
 
 pub fn forward(buffer: &mut [Sample]) {
-    transform(buffer, FftDirection::Forward);
+    transform(buffer, FftDirection::Forward, 1.0);
 }
 
 pub fn inverse(buffer: &mut [Sample]) {
-    transform(buffer, FftDirection::Inverse);
+    transform(buffer, FftDirection::Inverse, 1.0);
 }
 
 pub fn spectrum(mut samples: Vec<Sample>) -> Vec<Sample> {
@@ -60,9 +63,22 @@ pub fn spectrum(mut samples: Vec<Sample>) -> Vec<Sample> {
 /// The reverse of [`spectrum`], scale and all.
 pub fn waveform(mut bins: Vec<Sample>) -> Vec<Sample> {
     let factor = (bins.len() as f32).recip();
-    scale(&mut bins, factor);
-    inverse(&mut bins);
+    transform(&mut bins, FftDirection::Inverse, factor);
     bins
+}
+
+/// Fills `lags`, a whole number of vectors, with the correlation whose spectrum is `tones`. Gives its highest power.
+pub fn correlate(tones: &[Sample], lags: &mut [Sample]) -> f32 {
+    lags[..tones.len()].copy_from_slice(tones);
+    lags[tones.len()..].fill(Sample::ZERO);
+    inverse(lags);
+    with_simd!(simd => {
+        let mut peaks = splat(simd, 0.0);
+        for lags in lags.as_chunks::<LANES>().0 {
+            peaks = peaks.max(load_powers(simd, lags));
+        }
+        peaks.reduce_max()
+    })
 }
 
 /// Where the bin `signed` steps from 0 Hz lies in a spectrum of `len` bins.

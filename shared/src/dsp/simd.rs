@@ -42,7 +42,7 @@ impl Line {
 
 /// A real or complex number.
 pub trait Element:
-    Pod + Default + From<f32> + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
+    Pod + Default + From<f32> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self>
 {
     /// The floats in one, and how many fill a vector.
     const PARTS: usize = size_of::<Self>() / size_of::<f32>();

@@ -1,56 +1,77 @@
-//! An FFT on vectors of four, for the browser, where it takes under half of RustFFT's time on a clip's lengths.
+//! An FFT for the two instruction sets that RustFFT makes little use of: AVX-512 and the browser's simd128.
 //!
-//! Real and imaginary parts are kept apart, so that only the first and last passes shuffle anything.
+//! Real and imaginary parts are kept apart, so that only the first passes and the last shuffle anything.
 
 use std::{
     f64::consts::TAU,
     ops::{Add, Mul, Sub},
 };
 
-use fearless_simd::f32x4;
-
 use super::{Sample, phasor, simd::*};
 
-/// Four real parts, then their imaginary parts.
-type Block = [[f32; 4]; 2];
+#[cfg(target_arch = "x86_64")]
+type Floats<S> = fearless_simd::f32x16<S>;
+#[cfg(not(target_arch = "x86_64"))]
+type Floats<S> = fearless_simd::f32x4<S>;
+
+const WIDTH: usize = if cfg!(target_arch = "x86_64") { 16 } else { 4 };
+/// After so many passes of radix 4, each lane has a transform of its own.
+const SPLITTING_PASSES: usize = WIDTH.ilog(4) as usize;
+
+/// A vector of real parts, then their imaginary parts.
+type Block = [[f32; WIDTH]; 2];
 
 pub struct Stockham {
-    /// Each pass's radix and twiddle factors. The first has radix 4.
-    passes: Vec<(usize, Vec<Block>)>,
-    buffers: [Vec<Block>; 2],
+    /// The twiddle factors of the splitting passes, in blocks.
+    splitting: [Vec<Line>; SPLITTING_PASSES],
+    /// Each later pass's radix and twiddle factors.
+    passes: Vec<(usize, Vec<Sample>)>,
 }
 
 impl Stockham {
-    /// `None` unless `len` is a multiple of 16 whose only factors are 2, 3 and 5.
-    pub fn new(len: usize) -> Option<Self> {
-        if len == 0 || !len.is_multiple_of(16) {
-            return None;
+    pub fn suits_processor() -> bool {
+        fn lanes<S: Simd>(_: S) -> usize {
+            S::f32s::LEN
         }
-        let (mut passes, mut left) = (Vec::new(), len);
-        while left > 1 {
-            let radix = [4, 2, 3, 5].into_iter().find(|radix| left.is_multiple_of(*radix))?;
-            // The first pass has four butterflies in a vector; later ones have one butterfly of four transforms.
-            let (step, spread) = if passes.is_empty() { (4, 1) } else { (1, 0) };
-            let factors = |first: usize, output: usize| -> Block {
-                let turns =
-                    [0, 1, 2, 3].map(|lane| phasor(-TAU * ((first + lane * spread) * output) as f64 / left as f64));
-                [turns.map(|turn| turn.re), turns.map(|turn| turn.im)]
-            };
-            let butterflies = (0..left / radix).step_by(step);
-            passes.push((radix, butterflies.flat_map(|first| (0..radix).map(move |k| factors(first, k))).collect()));
-            left /= radix;
-        }
-        Some(Self { passes, buffers: [(); 2].map(|()| vec![Block::default(); len / 4]) })
+        cfg!(target_arch = "wasm32") || with_simd!(simd => lanes(simd)) == 16
     }
 
-    /// In place and unscaled.
-    pub fn transform(&mut self, samples: &mut [Sample], is_inverse: bool) {
+    /// `None` unless `len` is a multiple of four vectors whose only factors are 2, 3 and 5.
+    pub fn new(len: usize) -> Option<Self> {
+        if len == 0 || !len.is_multiple_of(4 * WIDTH) {
+            return None;
+        }
+        let turn = |steps: usize, of: usize| phasor(-TAU * steps as f64 / of as f64);
+        let splitting = std::array::from_fn(|pass| {
+            let transforms = 1 << (2 * pass);
+            let block = |first: usize, output: usize| -> Block {
+                let turns = std::array::from_fn(|lane| turn((first + lane) / transforms * output, len / transforms));
+                [turns.map(|turn| turn.re), turns.map(|turn| turn.im)]
+            };
+            let blocks = (0..len / 4).step_by(WIDTH).flat_map(|first| [1, 2, 3].map(|output| block(first, output)));
+            bytemuck::pod_collect_to_vec(&blocks.collect::<Vec<_>>())
+        });
+        let (mut passes, mut left) = (Vec::new(), len / WIDTH);
+        while left > 1 {
+            let radix = [4, 2, 3, 5].into_iter().find(|radix| left.is_multiple_of(*radix))?;
+            passes.push((radix, (0..left).map(|index| turn(index / radix * (index % radix), left)).collect()));
+            left /= radix;
+        }
+        Some(Self { splitting, passes })
+    }
+
+    /// In place, and times `factor`. Swapping real and imaginary parts, before and after, gives the inverse.
+    pub fn transform(&self, samples: &mut [Sample], is_inverse: bool, factor: f32, scratch: &mut Vec<Line>) {
+        scratch.resize(scratch.len().max(2 * samples.len() / PAIRS), Line::default());
         let samples: &mut [Block] = bytemuck::cast_slice_mut(samples);
-        let [from, to] = &mut self.buffers;
-        let (mut from, mut to) = (&mut from[..], &mut to[..]);
+        let (mut from, mut to) = bytemuck::cast_slice_mut(scratch)[..2 * samples.len()].split_at_mut(samples.len());
         with_simd!(simd => {
-            first_pass(simd, samples, &self.passes[0].1, from, is_inverse);
-            for (index, (radix, twiddles)) in self.passes.iter().enumerate().skip(1) {
+            split::<_, 1>(simd, samples, &self.splitting[0], from, (is_inverse, factor));
+            if let Some(twiddles) = self.splitting.get(1) {
+                split::<_, 4>(simd, from, twiddles, to, (is_inverse, factor));
+                std::mem::swap(&mut from, &mut to);
+            }
+            for (index, (radix, twiddles)) in self.passes.iter().enumerate() {
                 let last = (index + 1 == self.passes.len()).then_some(is_inverse);
                 let target = if last.is_some() { &mut *samples } else { &mut *to };
                 match radix {
@@ -65,21 +86,32 @@ impl Stockham {
     }
 }
 
-/// Swapping real and imaginary parts, before and after, turns the transform into its inverse.
+/// Makes four transforms of each of the `TRANSFORMS` that take turns in the lanes. A single one is still in samples.
 #[inline(always)]
-fn first_pass<S: Simd>(simd: S, samples: &[Block], twiddles: &[Block], to: &mut [Block], is_inverse: bool) {
-    let inputs = parts::<4>(samples);
-    for (index, (to, twiddles)) in to.as_chunks_mut::<4>().0.iter_mut().zip(twiddles.as_chunks::<4>().0).enumerate() {
-        let mut values = [Four::load(simd, &Block::default()); 4];
-        for input in 0..4 {
-            let Four(low, high) = Four::load(simd, &inputs[input][index]);
-            let (real, imaginary) = low.deinterleave(high);
-            values[input] = if is_inverse { Four(imaginary, real) } else { Four(real, imaginary) };
+fn split<S: Simd, const TRANSFORMS: usize>(
+    simd: S,
+    from: &[Block],
+    twiddles: &[Line],
+    to: &mut [Block],
+    (is_inverse, factor): (bool, f32),
+) {
+    let (inputs, twiddles) = (parts::<4>(from), bytemuck::cast_slice::<_, [Block; 3]>(twiddles));
+    for (index, (to, twiddles)) in to.as_chunks_mut::<4>().0.iter_mut().zip(twiddles).enumerate() {
+        let mut values = gather(simd, &inputs, index);
+        if TRANSFORMS == 1 {
+            for value in &mut values {
+                let (real, imaginary) = value.0.deinterleave(value.1);
+                *value = if is_inverse { Parts(imaginary, real) } else { Parts(real, imaginary) } * factor;
+            }
         }
-        let [a, b, c, d] = twiddled(simd, butterfly(values), twiddles);
-        let (real, imaginary) = (transposed([a.0, b.0, c.0, d.0]), transposed([a.1, b.1, c.1, d.1]));
+        let [a, b, c, d] = butterfly(values);
+        let b = b * Parts::load(simd, &twiddles[0]);
+        let c = c * Parts::load(simd, &twiddles[1]);
+        let d = d * Parts::load(simd, &twiddles[2]);
+        let real = in_turns::<S, TRANSFORMS>([a.0, b.0, c.0, d.0]);
+        let imaginary = in_turns::<S, TRANSFORMS>([a.1, b.1, c.1, d.1]);
         for output in 0..4 {
-            to[output] = Four(real[output], imaginary[output]).block();
+            to[output] = Parts(real[output], imaginary[output]).block();
         }
     }
 }
@@ -89,27 +121,27 @@ fn first_pass<S: Simd>(simd: S, samples: &[Block], twiddles: &[Block], to: &mut 
 fn pass<S: Simd, const RADIX: usize>(
     simd: S,
     from: &[Block],
-    twiddles: &[Block],
+    twiddles: &[Sample],
     to: &mut [Block],
     last: Option<bool>,
 ) {
     let (inputs, twiddles) = (parts::<RADIX>(from), twiddles.as_chunks::<RADIX>().0);
     let stride = inputs[0].len() / twiddles.len();
     let (mut group, mut place) = (0, 0);
-    #[expect(clippy::needless_range_loop, reason = "it indexes each of the inputs, not the list of them")]
     for index in 0..inputs[0].len() {
-        let mut values = [Four::load(simd, &Block::default()); RADIX];
-        for input in 0..RADIX {
-            values[input] = Four::load(simd, &inputs[input][index]);
-        }
-        values = butterfly(values);
+        let mut values = butterfly(gather(simd, &inputs, index));
         match last {
-            None => values = twiddled(simd, values, &twiddles[group]),
+            None => {
+                for output in 1..RADIX {
+                    let Sample { re, im } = twiddles[group][output];
+                    values[output] = values[output] * Parts(Floats::splat(simd, re), Floats::splat(simd, im));
+                }
+            }
             Some(is_inverse) => {
                 for value in &mut values {
                     let (low, high) =
                         if is_inverse { value.1.interleave(value.0) } else { value.0.interleave(value.1) };
-                    *value = Four(low, high);
+                    *value = Parts(low, high);
                 }
             }
         }
@@ -130,20 +162,16 @@ fn parts<const COUNT: usize>(blocks: &[Block]) -> [&[Block]; COUNT] {
 }
 
 #[inline(always)]
-fn twiddled<S: Simd, const RADIX: usize>(
-    simd: S,
-    mut values: [Four<S>; RADIX],
-    by: &[Block; RADIX],
-) -> [Four<S>; RADIX] {
-    for output in 1..RADIX {
-        let (Four(a, b), Four(c, d)) = (values[output], Four::load(simd, &by[output]));
-        values[output] = Four(a * c - b * d, a * d + b * c);
+fn gather<S: Simd, const RADIX: usize>(simd: S, inputs: &[&[Block]; RADIX], index: usize) -> [Parts<S>; RADIX] {
+    let mut values = [Parts::load(simd, &Block::default()); RADIX];
+    for (value, input) in values.iter_mut().zip(inputs) {
+        *value = Parts::load(simd, &input[index]);
     }
     values
 }
 
 #[inline(always)]
-fn butterfly<S: Simd, const RADIX: usize>(mut values: [Four<S>; RADIX]) -> [Four<S>; RADIX] {
+fn butterfly<S: Simd, const RADIX: usize>(mut values: [Parts<S>; RADIX]) -> [Parts<S>; RADIX] {
     match &mut values[..] {
         [a, b] => (*a, *b) = (*a + *b, *a - *b),
         [a, b, c] => {
@@ -168,21 +196,36 @@ fn butterfly<S: Simd, const RADIX: usize>(mut values: [Four<S>; RADIX]) -> [Four
     values
 }
 
+/// The four vectors' lanes in turn, `GROUP` at a time.
 #[inline(always)]
-fn transposed<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+fn in_turns<S: Simd, const GROUP: usize>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip::<S, GROUP>(a, c), zip::<S, GROUP>(b, d));
+    let ((first, second), (third, fourth)) = (zip::<S, GROUP>(ac_low, bd_low), zip::<S, GROUP>(ac_high, bd_high));
     [first, second, third, fourth]
+}
+
+#[inline(always)]
+fn zip<S: Simd, const GROUP: usize>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Floats<S>) {
+    let [low, high] = const {
+        let (mut sources, mut byte, size) = ([[0u8; 4 * WIDTH]; 2], 0, 4 * GROUP);
+        while byte < 8 * WIDTH {
+            let source = byte / size % 2 * 4 * WIDTH + byte / size / 2 * size + byte % size;
+            sources[byte / (4 * WIDTH)][byte % (4 * WIDTH)] = source as u8;
+            byte += 1;
+        }
+        sources
+    };
+    if GROUP == 1 { a.interleave(b) } else { (a.concat_swizzle_dyn(b, low), a.concat_swizzle_dyn(b, high)) }
 }
 
 /// A [`Block`] in registers.
 #[derive(Clone, Copy)]
-struct Four<S: Simd>(f32x4<S>, f32x4<S>);
+struct Parts<S: Simd>(Floats<S>, Floats<S>);
 
-impl<S: Simd> Four<S> {
+impl<S: Simd> Parts<S> {
     #[inline(always)]
     fn load(simd: S, [real, imaginary]: &Block) -> Self {
-        Self(f32x4::load_array_ref(simd, real), f32x4::load_array_ref(simd, imaginary))
+        Self(Floats::load_array_ref(simd, real), Floats::load_array_ref(simd, imaginary))
     }
 
     #[inline(always)]
@@ -197,7 +240,7 @@ impl<S: Simd> Four<S> {
     }
 }
 
-impl<S: Simd> Add for Four<S> {
+impl<S: Simd> Add for Parts<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -206,7 +249,7 @@ impl<S: Simd> Add for Four<S> {
     }
 }
 
-impl<S: Simd> Sub for Four<S> {
+impl<S: Simd> Sub for Parts<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -215,7 +258,16 @@ impl<S: Simd> Sub for Four<S> {
     }
 }
 
-impl<S: Simd> Mul<f32> for Four<S> {
+impl<S: Simd> Mul for Parts<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, Self(real, imaginary): Self) -> Self {
+        Self(self.0.mul_sub(real, self.1 * imaginary), self.0.mul_add(imaginary, self.1 * real))
+    }
+}
+
+impl<S: Simd> Mul<f32> for Parts<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -233,16 +285,16 @@ mod tests {
     fn it_matches_the_plain_sum_at_every_length_that_it_takes() {
         let random = &mut Random::new(1, 0);
         let plans: Vec<_> = (0..=1600).filter_map(|len| Some((len, Stockham::new(len)?))).collect();
-        assert_eq!(plans.len(), 34);
-        for (len, mut plan) in plans {
+        assert!([64, 256, 1280, 1536].iter().all(|wanted| plans.iter().any(|(len, _)| len == wanted)));
+        for (len, plan) in plans {
             let samples: Vec<Sample> = (0..len).map(|_| random.complex_normal()).collect();
             let turns: Vec<Sample> = (0..len).map(|n| phasor(TAU * n as f64 / len as f64)).collect();
             for (is_inverse, direction) in [(false, len - 1), (true, 1)] {
                 let mut bins = samples.clone();
-                plan.transform(&mut bins, is_inverse);
+                plan.transform(&mut bins, is_inverse, 0.5, &mut Vec::new());
                 let plain =
                     |k: usize| (0..len).map(|n| samples[n] * turns[direction * k % len * n % len]).sum::<Sample>();
-                assert!((0..len).all(|k| (bins[k] - plain(k)).norm() < 1e-3), "{len}");
+                assert!((0..len).all(|k| (bins[k] - 0.5 * plain(k)).norm() < 1e-3), "{len}");
             }
         }
     }

@@ -97,6 +97,35 @@ pub fn weigh(target: &mut [Sample], factors: &[f32]) {
     target_rest.iter_mut().zip(factor_rest).for_each(|(sample, factor)| *sample *= factor);
 }
 
+/// New samples, each from the same sample of `a` and `b`, as far as the shorter goes.
+macro_rules! combined {
+    ($a:ident, $b:ident => $by_vectors:expr, $by_samples:expr) => {{
+        let len = $a.len().min($b.len());
+        let ((a, a_rest), (b, b_rest)) = ($a[..len].as_chunks::<PAIRS>(), $b[..len].as_chunks::<PAIRS>());
+        let mut vectors: Vec<[Sample; PAIRS]> = Vec::with_capacity(len.div_ceil(PAIRS));
+        with_simd!(simd => for (a, b) in a.iter().zip(b) {
+            let ($a, $b) = (load(simd, a), load(simd, b));
+            vectors.push(bytemuck::cast($by_vectors.to_array()));
+        });
+        let mut samples = vectors.into_flattened();
+        samples.extend(a_rest.iter().zip(b_rest).map(|($a, $b)| $by_samples));
+        samples
+    }};
+}
+
+pub fn difference(a: &[Sample], b: &[Sample]) -> Vec<Sample> {
+    combined!(a, b => a - b, a - b)
+}
+
+pub fn product(a: &[Sample], b: &[Sample]) -> Vec<Sample> {
+    combined!(a, b => times(a, b), a * b)
+}
+
+/// `a` times the conjugate of `b`.
+pub fn product_conj(a: &[Sample], b: &[Sample]) -> Vec<Sample> {
+    combined!(a, b => times_conj(a, b), a * b.conj())
+}
+
 pub fn scale(samples: &mut [Sample], factor: f32) {
     with_simd!(_simd => bytemuck::cast_slice_mut::<_, f32>(samples).iter_mut().for_each(|value| *value *= factor));
 }
@@ -187,6 +216,9 @@ mod tests {
             check(&|a| add_scaled(a, &b, factor), &|n| a[n] + factor * b[n]);
             check(&|a| multiply(a, &b), &|n| a[n] * b[n]);
             check(&|a| multiply_conj(a, &b), &|n| a[n] * b[n].conj());
+            check(&|a| a.copy_from_slice(&difference(a, &b)), &|n| a[n] - b[n]);
+            check(&|a| a.copy_from_slice(&product(a, &b)), &|n| a[n] * b[n]);
+            check(&|a| a.copy_from_slice(&product_conj(a, &b)), &|n| a[n] * b[n].conj());
             check(&|a| weigh(a, &powers(&b)), &|n| a[n] * b[n].norm_sqr());
             assert!((dot_conj(&a, &b) - a.iter().zip(&b).map(|(a, b)| a * b.conj()).sum::<Sample>()).norm() < 1e-3);
             let (numbers, step) = quantise(&a);

@@ -6,7 +6,7 @@ use super::{
     plan::Plan,
     search::{CELL_LEN, Match},
 };
-use crate::dsp::{Sample, add_scaled, energy, powers};
+use crate::dsp::{Sample, difference, energy, powers};
 
 /// Handsets stray from the ideal waveform, so noise is never taken to be less than this share of the burst.
 const TIME_MISMATCH: f32 = 0.1;
@@ -31,9 +31,7 @@ impl TimeEdges {
         let power = energy(endless) / endless.len() as f32;
         let floor = noise.max(TIME_MISMATCH * power);
         let independent_share = plan.length as f32 / plan.period as f32;
-        let mut misfit = scene.to_vec();
-        add_scaled(&mut misfit, endless, -Sample::ONE);
-        let (mut evidence, misfit) = (powers(scene), powers(&misfit));
+        let (mut evidence, misfit) = (powers(scene), powers(&difference(scene, endless)));
         for (cell, misfit) in evidence.chunks_mut(CELL_LEN).zip(misfit.chunks(CELL_LEN)) {
             // What neither reading explains is another signal, which counts as noise while it lasts.
             let other = misfit.iter().sum::<f32>().min(cell.iter().sum()) / (1.5 * cell.len() as f32);

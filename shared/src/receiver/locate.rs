@@ -10,7 +10,7 @@ use super::{
     search::{CELL_LEN, limit, search},
     tracker::{Testimony, Tracker},
 };
-use crate::dsp::{self, Sample, add_scaled, dot_conj, energy, median, rotate};
+use crate::dsp::{self, Sample, add_scaled, difference, dot_conj, energy, median, rotate};
 
 /// A burst in a narrow stream. Times are positions in that stream.
 pub struct Found {
@@ -147,8 +147,7 @@ impl Locator<'_> {
 
 /// The power of what does not repeat. A transmitter's distortion and the channel both do, so this is the noise.
 fn aperiodic_power(burst: &[Sample], period: usize) -> f32 {
-    let change: Vec<Sample> = burst[period..].iter().zip(burst).map(|(late, early)| late - early).collect();
-    median(change.chunks_exact(CELL_LEN).map(energy)) / (2 * CELL_LEN) as f32
+    median(difference(&burst[period..], burst).chunks_exact(CELL_LEN).map(energy)) / (2 * CELL_LEN) as f32
 }
 
 /// The turns in each sample by which `got` runs ahead of `fitted`, from the phases of its two halves.

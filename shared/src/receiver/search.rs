@@ -3,7 +3,9 @@
 use std::f64::consts::TAU;
 
 use super::plan::{Plan, Root};
-use crate::dsp::{Sample, add_scaled, dot_conj, energy, fft, median, multiply_conj, powers, rotate, simd::*, weigh};
+use crate::dsp::{
+    Sample, add_scaled, dot_conj, energy, fft, median, multiply_conj, powers, product_conj, rotate, weigh,
+};
 
 /// A peak over the mean of all lags that noise reaches about once in 1e11 tries, at L = 139.
 const PEAK_THRESHOLD: f32 = 24.0;
@@ -59,9 +61,7 @@ pub fn search<'a>(plan: &'a Plan, periods: &[Sample]) -> Option<Match<'a>> {
     let mut lags = vec![Sample::ZERO; plan.lags];
     let mut best = (0.0, &plan.roots[0]);
     for root in &plan.roots {
-        lags[..plan.length].copy_from_slice(in_band);
-        multiply_conj(&mut lags[..plan.length], &root.subcarriers);
-        let peak = correlate(&mut lags, plan.length);
+        let peak = fft::correlate(&product_conj(in_band, &root.subcarriers), &mut lags);
         if peak > best.0 {
             best = (peak, root);
         }
@@ -89,24 +89,10 @@ pub fn search<'a>(plan: &'a Plan, periods: &[Sample]) -> Option<Match<'a>> {
     Some(Match { root, lag_periods, response, fitted })
 }
 
-/// Turns the first `tones` of `lags`, a whole number of vectors, into their correlation. Gives its highest power.
-fn correlate(lags: &mut [Sample], tones: usize) -> f32 {
-    lags[tones..].fill(Sample::ZERO);
-    fft::inverse(lags);
-    with_simd!(simd => {
-        let mut peaks = splat(simd, 0.0);
-        for lags in lags.as_chunks::<LANES>().0 {
-            peaks = peaks.max(load_powers(simd, lags));
-        }
-        peaks.reduce_max()
-    })
-}
-
 /// Takes the strongest path out of `response`, if its peak is over `floor`. Gives its lag in periods, and its peak.
 fn take_path(plan: &Plan, response: &mut [Sample], lags: &mut [Sample], floor: f32) -> Option<(f64, f32)> {
     let band = plan.max_slip as usize..plan.max_slip as usize + plan.length;
-    lags[..plan.length].copy_from_slice(&response[band.clone()]);
-    let peak = correlate(lags, plan.length);
+    let peak = fft::correlate(&response[band.clone()], lags);
     if peak <= SEEN_BETWEEN_LAGS * floor {
         return None;
     }

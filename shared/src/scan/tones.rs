@@ -6,7 +6,7 @@ use std::{f64::consts::TAU, ops::Range, sync::OnceLock};
 
 use super::spacing::Spacing;
 use crate::{
-    dsp::{Sample, add_scaled, dot_conj, energy, fft, median, rotate, simd::with_simd},
+    dsp::{Sample, add_scaled, dot_conj, energy, fft, median, product_conj, rotate},
     standard::Preamble,
 };
 
@@ -52,20 +52,10 @@ pub fn find_root(spacing: Spacing, tones: &[Sample]) -> Option<usize> {
     let length = spacing.length();
     let band = &tones[(tones.len() - length) / 2..][..length];
     let mut lags = vec![Sample::ZERO; lag_count(spacing)];
-    let peaks = (1..length).map(|root| (correlation_peak(band, root_tones(spacing, root), &mut lags), root));
+    let peaks =
+        (1..length).map(|root| (fft::correlate(&product_conj(band, root_tones(spacing, root)), &mut lags), root));
     let (peak, root) = peaks.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (peak > (2.0 * (length as f32).ln() + NATS_BEYOND_NOISE) * energy(band)).then_some(root)
-}
-
-fn correlation_peak(band: &[Sample], sent: &[Sample], lags: &mut [Sample]) -> f32 {
-    with_simd!(_simd => {
-        lags[band.len()..].fill(Sample::ZERO);
-        for ((bin, tone), sent) in lags.iter_mut().zip(band).zip(sent) {
-            *bin = tone * sent.conj();
-        }
-        fft::inverse(lags);
-        f32::from_bits(lags.iter().fold(0, |peak, lag| peak.max(lag.norm_sqr().to_bits())))
-    })
 }
 
 /// Received subcarriers over a root's.

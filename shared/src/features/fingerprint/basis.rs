@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::dsp::{Matrix, Sample, simd::*};
+use crate::dsp::{Matrix, Sample, dot_conj, simd::*};
 
 /// Beyond this lag, a filter's autocorrelation is left out.
 pub const REACH: usize = 80;
@@ -31,6 +31,8 @@ pub struct Basis {
     pieces: Vec<Piece>,
     overlaps: Vec<Overlap>,
     correlations: Vec<Line>,
+    /// Each piece's inner product with the preamble.
+    pub wholes: Vec<f32>,
 }
 
 impl Basis {
@@ -57,7 +59,9 @@ impl Basis {
                 overlaps.push(Overlap { later, earlier, first_lag, vectors: first..correlations.len() });
             }
         }
-        Self { pieces, overlaps, correlations }
+        let whole =
+            |Piece { start, values, .. }: &Piece| dot_conj(&endless[*start..], values).re.max(f32::MIN_POSITIVE);
+        Self { wholes: pieces.iter().map(whole).collect(), pieces, overlaps, correlations }
     }
 
     /// The gain at each of `len` samples, from that at each knot.

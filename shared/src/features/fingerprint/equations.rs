@@ -9,7 +9,7 @@ use super::{
 use crate::{
     align::Reference,
     dsp::{
-        Matrix, Sample, dot_conj, fft, multiply, multiply_conj, powers,
+        Matrix, Sample, dot_conj, fft, powers, product, product_conj,
         simd::{RUN, convolve, with_simd},
         weigh,
     },
@@ -37,7 +37,7 @@ impl Linearised<'_> {
     /// For the gains alone.
     pub fn for_gains(&self, weights: &Weights) -> Equations {
         let weighted = self.weighted_bins(weights, || weights.noise.whiten(self.residual_bins.clone()));
-        let gradient = self.basis.project(&weights.noise.whiten(product_conj(weighted, self.channel_bins)));
+        let gradient = self.basis.project(&weights.noise.whiten(product_conj(&weighted, self.channel_bins)));
         // So few lags need only some of the bins.
         let step = 1 << (self.sent.len() / (4 * REACH)).clamp(1, 16).ilog2();
         let bins = self.channel_bins.iter().zip(&weights.noise.whitening).step_by(step);
@@ -50,11 +50,10 @@ impl Linearised<'_> {
 
     /// For the channel's taps, the gains and the amplifier's terms, in that order. `residual` is whitened.
     pub fn for_all(&self, weights: &Weights, residual: Vec<Sample>) -> Equations {
-        let mut terms = self.reference.amplifier.clone();
-        terms.iter_mut().for_each(|term| multiply(term, &self.gain));
+        let terms = self.reference.amplifier.each_ref().map(|term| product(term, &self.gain));
         let weighted = self.weighted_bins(weights, || residual);
-        let by_delay = weights.noise.whiten(product_conj(weighted.clone(), &self.sent_bins));
-        let by_time = weights.noise.whiten(product_conj(weighted, self.channel_bins));
+        let by_delay = weights.noise.whiten(product_conj(&weighted, &self.sent_bins));
+        let by_time = weights.noise.whiten(product_conj(&weighted, self.channel_bins));
         let of_taps = self.delays.clone().map(|delay| by_delay[fft::bin(delay, by_delay.len())]);
         let of_terms = terms.iter().map(|term| dot_conj(&by_time, term));
         let gradient: Vec<Sample> = of_taps.chain(self.basis.project(&by_time)).chain(of_terms).collect();
@@ -65,7 +64,8 @@ impl Linearised<'_> {
         let (len, taps, first_term) = (self.sent.len(), self.delays.len(), size - terms.len());
         let (mut sent, mut channel) = (self.sent_bins.clone(), self.channel_bins.to_vec());
         if let Some(trust) = &weights.trust {
-            let amplitudes: Vec<f32> = trust.iter().map(|trust| trust.sqrt()).collect();
+            let mut amplitudes = trust.clone();
+            with_simd!(_simd => amplitudes.iter_mut().for_each(|trust| *trust = trust.sqrt()));
             sent.copy_from_slice(&self.sent);
             terms.iter_mut().chain([&mut sent]).for_each(|samples| weigh(samples, &amplitudes));
             fft::forward(&mut sent);
@@ -89,7 +89,7 @@ impl Linearised<'_> {
         self.basis.write_gram(&kernel, &amplitudes, &mut normal, taps);
 
         // Laid out so that each piece meets all of the taps in one convolution.
-        let cross_bins = product_conj(channel, &sent);
+        let cross_bins = product_conj(&channel, &sent);
         let cross = fft::waveform(cross_bins.clone());
         let (last, first) = cross.split_at(fft::bin(self.delays.start + 1, len));
         let mut cross = Vec::with_capacity(len + taps + RUN);
@@ -106,11 +106,9 @@ impl Linearised<'_> {
 
         for (index, term) in terms.iter().enumerate() {
             let bins = fft::spectrum(term.clone());
-            let mut by_delay = bins.clone();
-            multiply(&mut by_delay, &cross_bins);
-            fft::inverse(&mut by_delay);
+            let by_delay = fft::waveform(product(&bins, &cross_bins));
             for (tap, delay) in self.delays.clone().enumerate() {
-                normal[(first_term + index, tap)] = by_delay[fft::bin(delay, len)].conj() / len as f32;
+                normal[(first_term + index, tap)] = by_delay[fft::bin(delay, len)].conj();
             }
             let filtered = fft::waveform(weighed(bins, &channel_power));
             let of_pieces = self.basis.project(&filtered).into_iter().zip(&amplitudes).map(|(sum, scale)| sum * scale);
@@ -129,10 +127,8 @@ impl Linearised<'_> {
     /// The root of the mean trust under each piece.
     fn piece_amplitudes(&self, weights: &Weights) -> Vec<f32> {
         let Some(trust) = &weights.trust else { return vec![1.0; self.basis.pieces().count()] };
-        let mut trusted = self.reference.endless.clone();
-        weigh(&mut trusted, trust);
-        let shares = self.basis.project(&trusted).into_iter().zip(self.basis.project(&self.reference.endless));
-        shares.map(|(part, whole)| (part.re / whole.re.max(f32::MIN_POSITIVE)).max(0.0).sqrt()).collect()
+        let parts = self.basis.project(&weighed(self.reference.endless.clone(), trust));
+        parts.iter().zip(&self.basis.wholes).map(|(part, whole)| (part.re / whole).max(0.0).sqrt()).collect()
     }
 }
 
@@ -150,9 +146,4 @@ fn tapered(at_lag: impl Fn(isize) -> Sample) -> Vec<Sample> {
 fn weighed(mut samples: Vec<Sample>, factors: &[f32]) -> Vec<Sample> {
     weigh(&mut samples, factors);
     samples
-}
-
-fn product_conj(mut a: Vec<Sample>, b: &[Sample]) -> Vec<Sample> {
-    multiply_conj(&mut a, b);
-    a
 }

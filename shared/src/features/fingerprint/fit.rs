@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     align::{AMPLIFIER_TERMS, Aligned, Channel},
-    dsp::{Cholesky, Matrix, Sample, add_scaled, dot_conj, fft, multiply},
+    dsp::{Cholesky, Matrix, Sample, add_scaled, difference, dot_conj, fft, multiply, product},
 };
 
 /// Covers the lags that the normal equations leave out, so that they stay positive.
@@ -93,16 +93,12 @@ impl<'a> Fit<'a> {
     /// Makes the first estimates, from the channel's `gains`. Gives the local power of the burst alone, whitened.
     fn start(&mut self, gains: &[Sample]) -> Vec<f32> {
         let (aligned, knots) = (self.aligned, self.knots);
-        let less = |mut samples: Vec<Sample>, other: &[Sample]| {
-            add_scaled(&mut samples, other, -Sample::ONE);
-            samples
-        };
-        let noise = self.noise(&less(aligned.samples.clone(), &aligned.reference.through(gains)));
+        let noise = self.noise(&difference(&aligned.samples, &aligned.reference.through(gains)));
         // Before the edges are known, interference is what neither the burst's presence nor its absence explains.
         let own = aligned.reference.through(&noise.whiten_tones(gains, aligned.grid.period));
         let received = noise.whiten(aligned.bins.clone());
         let (own_power, mut unexplained) = (local_power(&own), local_power(&received));
-        let present = local_power(&less(received, &own));
+        let present = local_power(&difference(&received, &own));
         unexplained
             .iter_mut()
             .zip(present)
@@ -137,9 +133,7 @@ impl<'a> Fit<'a> {
         reference.amplifier.iter().zip(terms).for_each(|(term, size)| add_scaled(&mut sent, term, *size));
         multiply(&mut sent, &gain);
         let sent_bins = fft::spectrum(sent.clone());
-        let (mut fitted, mut residual_bins) = (sent_bins.clone(), self.aligned.bins.clone());
-        multiply(&mut fitted, &self.channel_bins);
-        add_scaled(&mut residual_bins, &fitted, -Sample::ONE);
+        let residual_bins = difference(&self.aligned.bins, &product(&sent_bins, &self.channel_bins));
         Linearised {
             reference,
             basis: &self.basis,
