@@ -13,6 +13,10 @@ use clap::Parser;
 #[cfg(feature = "stand-in-uhd")]
 use prachprint_stand_in_uhd as _;
 
+/// A verdict makes and drops over a hundred buffers, often on another thread than the burst came from.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match commands::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
