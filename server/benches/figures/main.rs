@@ -11,6 +11,7 @@ mod browser;
 mod client;
 mod detect;
 mod enrol;
+mod full_cell;
 mod measure;
 mod page;
 mod peers;

@@ -16,19 +16,27 @@ pub struct Browser {
     driver: Child,
     session_url: String,
     downloads: Folder,
+    /// ChromeDriver leaves it behind when it is killed.
+    _profile: Folder,
 }
 
 impl Browser {
     pub fn open(url: &str) -> Self {
-        let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let (mut driver, profile) = (Command::new("chromedriver"), Folder::new());
+        let driver =
+            driver.arg("--port=0").env("TMPDIR", profile.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut driver = driver.expect("the tests need chromedriver on PATH: `make test` installs it or says how to");
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines
             .find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok())
             .unwrap();
         std::thread::spawn(|| lines.for_each(drop));
-        let mut browser =
-            Self { driver, session_url: format!("http://127.0.0.1:{port}/session"), downloads: Folder::new() };
+        let mut browser = Self {
+            driver,
+            session_url: format!("http://127.0.0.1:{port}/session"),
+            downloads: Folder::new(),
+            _profile: profile,
+        };
 
         let mut arguments = vec![
             "--headless",

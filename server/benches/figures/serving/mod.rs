@@ -19,8 +19,3 @@ fn enrol(folder: &Folder) {
 fn memory_mb(process: u32, field: &str) -> f64 {
     memory_kib(process, field).unwrap() * 1024.0 / 1e6
 }
-
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[((values.len() - 1) as f64 * share).round() as usize]
-}

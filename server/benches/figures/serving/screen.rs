@@ -5,9 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use prachprint_shared::stats::quantile;
 use serde_json::json;
 
-use super::{enrol, feed, quantile};
+use super::{enrol, feed};
 use crate::{
     browser::Browser,
     program::{Folder, agent},
@@ -53,11 +54,11 @@ pub fn run() {
     let playing = feed::play(&mut server, busy);
     let watch = |what: &str| {
         thread::sleep(Duration::from_secs(3));
-        let (lags_ms, frames_per_s): (Vec<f64>, f64) =
+        let (lags_ms, frames_per_s): (Vec<f32>, f64) =
             serde_json::from_value(browser.script(WATCH, &json!([]))).unwrap();
         let [median, worst] = [0.5, 0.99].map(|share| quantile(lags_ms.clone(), share));
         println!(
-            "{what}: air to screen {median} ms, {worst} at the 99th percentile of {} rows; {frames_per_s:.1} frames a second",
+            "{what}: air to screen {median:.0} ms, {worst:.0} at the 99th percentile of {} rows; {frames_per_s:.1} frames a second",
             lags_ms.len()
         );
     };

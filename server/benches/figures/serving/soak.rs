@@ -2,6 +2,7 @@
 
 use std::{fs, thread, time::Duration};
 
+use prachprint_shared::stats::quantile;
 use serde_json::json;
 
 use super::memory_mb;
@@ -35,12 +36,17 @@ pub fn run() {
     let (client, browser) = (server.client(), Browser::open(&server.url("")));
     for minute in (5..=60).step_by(5) {
         ["flood", "stranger"].into_iter().for_each(|scene| drop(client.ask("POST api/stage", json!(scene))));
-        thread::sleep(Duration::from_secs(300));
-        let stored = client.get("api/status")["bursts_stored"].clone();
+        // Both collect garbage in their own time, so a leak shows in the least that they come down to.
+        let each_second = |_| {
+            thread::sleep(Duration::from_secs(1));
+            (memory_mb(server.child.id(), "RssAnon") as f32, page_mb() as f32)
+        };
+        let (of_server, of_page): (Vec<f32>, Vec<f32>) = (0..300).map(each_second).unzip();
+        let [of_server, of_page] =
+            [of_server, of_page].map(|all| [0.0, 0.5, 1.0].map(|share| quantile(all.clone(), share)));
+        let stored = &client.get("api/status")["bursts_stored"];
         println!(
-            "{minute} min, {stored} bursts: server {:.0} MB, page {:.0} MB",
-            memory_mb(server.child.id(), "RssAnon"),
-            page_mb()
+            "{minute} min, {stored} bursts: least, median and most MB: server {of_server:.0?}, page {of_page:.0?}"
         );
     }
     println!("{} {} errors in the page", browser.wait_for_text("#totals", "judged"), browser.errors().len());

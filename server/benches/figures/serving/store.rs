@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use prachprint_shared::time;
 
-use super::{enrol, feed, memory_mb, quantile};
+use super::{enrol, feed, memory_mb};
 use crate::program::Folder;
 
 /// Copies the stored bursts, with their samples and without their labels, to ever earlier times until there are `count`.
@@ -55,7 +55,7 @@ pub fn run() {
             assert_eq!(client.send(&format!("GET api/{path}"), &[]).0, 200, "{path}");
             1e3 * started.elapsed().as_secs_f64()
         };
-        let slowest = paths.iter().map(|path| (quantile((0..20).map(|_| time_ms(path)).collect(), 1.0), path));
+        let slowest = paths.iter().map(|path| ((0..20).map(|_| time_ms(path)).fold(0.0, f64::max), path));
         let (worst_ms, path) = slowest.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
         client.wait_for_status("half a minute", |status| status["input"]["samples"].as_f64() > Some(30.0 * 20e6));
         println!(

@@ -5,9 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use prachprint_shared::{time, wire::Frame};
+use prachprint_shared::{stats::quantile, time, wire::Frame};
 
-use super::{enrol, feed, quantile};
+use super::{enrol, feed};
 use crate::{client::next_frame, program::Folder};
 
 const LASTS: Duration = Duration::from_secs(30);
@@ -38,7 +38,7 @@ pub fn run() {
             "{count} viewers at {:.0} bursts a second: {} lost; air to socket {:.0} ms at the 99th percentile",
             lags_ms[0].len() as f64 / LASTS.as_secs_f64(),
             lost.iter().sum::<usize>(),
-            quantile(lags_ms.concat(), 0.99)
+            quantile(lags_ms.iter().flatten().map(|lag_ms| *lag_ms as f32), 0.99)
         );
     }
 }
