@@ -62,6 +62,23 @@ pub struct RecordingArgs {
     swap_iq: bool,
 }
 
+#[derive(clap::Args)]
+pub struct LabelledArgs {
+    /// Labelled recordings. LABEL=RECORDING labels a whole file
+    #[arg(required = true, value_name = "RECORDING", help_heading = None)]
+    recordings: Vec<String>,
+    #[command(flatten)]
+    input: RecordingArgs,
+}
+
+impl LabelledArgs {
+    pub fn add_to(&self, data: &mut Dataset) -> Result<()> {
+        self.input.add_to(data, &self.recordings, false)?;
+        data.warnings().iter().for_each(warn);
+        Ok(())
+    }
+}
+
 pub struct Disk;
 
 impl Files for Disk {

@@ -9,7 +9,7 @@ macro_rules! named_enum {
         }
 
         impl $kind {
-            pub fn all() -> [Self; [$($name),+].len()] {
+            pub const fn all() -> [Self; [$($name),+].len()] {
                 [$(Self::$variant),+]
             }
 

@@ -45,12 +45,7 @@ pub fn page(state: State, handset: Option<u64>) -> AnyView {
                 &chosen.get_value(),
             )
         },
-        choice(
-            "Verdict",
-            "verdict",
-            options(Some("any"), [Verdict::Known, Verdict::Unknown, Verdict::Unsure]),
-            handset.map_or("", |_| "known"),
-        ),
+        choice("Verdict", "verdict", options(Some("any"), Verdict::all()), handset.map_or("", |_| "known")),
     );
     let search = form("search", inputs.into_any(), "Search", move |fields| {
         chosen.set_value(fields.text("handset"));

@@ -1,9 +1,6 @@
 //! `prachprint export`: features as a NumPy `.npz` archive.
 
-use std::{
-    io::{BufWriter, Seek, Write},
-    path::PathBuf,
-};
+use std::{io::BufWriter, path::PathBuf};
 
 use anyhow::Result;
 use prachprint_shared::{
@@ -12,19 +9,15 @@ use prachprint_shared::{
     features::{Features, Kind, dctf},
     model::Method,
 };
-use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::train::method_parser;
+use super::{npz::Archive, train::method_parser};
 use crate::{
-    input::RecordingArgs,
-    output::{Bar, NewFile, warn},
+    input::LabelledArgs,
+    output::{Bar, NewFile},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Labelled recordings. LABEL=RECORDING labels a whole file
-    #[arg(required = true, value_name = "RECORDING")]
-    recordings: Vec<String>,
     /// Where to write the archive, which numpy.load reads
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -35,22 +28,21 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Dataset::USUAL_MOST_EACH)]
     max_bursts: usize,
     #[command(flatten)]
-    input: RecordingArgs,
+    recordings: LabelledArgs,
 }
 
 impl Args {
     pub fn run(self, cell: &Cell) -> Result<()> {
         let mut out = NewFile::create(&self.out)?;
         let mut data = Dataset::new(cell, self.max_bursts);
-        self.input.add_to(&mut data, &self.recordings, false)?;
-        data.warnings().iter().for_each(warn);
+        self.recordings.add_to(&mut data)?;
         let (kind, items, bar) = (self.method.features(), data.side(false), Bar::new());
         let bench = Workbench::new(&data, kind);
         bench.extract(&items, &|share| bar.show(share, "features"));
         drop(bar);
         let (labels, examples) = bench.examples(&items, &data.true_labels());
 
-        let mut archive = Archive(ZipWriter::new(BufWriter::new(&mut out.file)));
+        let mut archive = Archive::new(BufWriter::new(&mut out.file));
         let (count, numbers) = (items.len(), examples[0].features.numbers().len());
         let (datatype, shape) = match kind {
             Kind::OneDctf | Kind::ThreeDctfs => ("|u1", vec![count, numbers / dctf::PIXELS, dctf::SIDE, dctf::SIDE]),
@@ -87,39 +79,5 @@ impl Args {
             if data.is_simulated() { " of simulated bursts" } else { "" }
         );
         Ok(())
-    }
-}
-
-struct Archive<W: Write + Seek>(ZipWriter<W>);
-
-impl<W: Write + Seek> Archive<W> {
-    fn finish(self) -> Result<()> {
-        Ok(self.0.finish()?.flush()?)
-    }
-
-    /// One array, in version 1 of the `.npy` format.
-    fn add(
-        &mut self,
-        name: &str,
-        datatype: &str,
-        shape: &[usize],
-        mut rows: impl Iterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<()> {
-        let shape: String = shape.iter().map(|size| format!("{size},")).collect();
-        let header =
-            format!("{:117}\n", format!("{{'descr': '{datatype}', 'fortran_order': False, 'shape': ({shape})}}"));
-        self.0.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(true))?;
-        self.0.write_all(
-            &[&b"\x93NUMPY\x01\x00"[..], &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat(),
-        )?;
-        Ok(rows.try_for_each(|row| self.0.write_all(row.as_ref()))?)
-    }
-
-    fn add_texts(&mut self, name: &str, shape: &[usize], texts: &[String]) -> Result<()> {
-        let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(1);
-        let padded = |text: &String| -> Vec<u8> {
-            text.chars().map(u32::from).chain(std::iter::repeat(0)).take(width).flat_map(u32::to_le_bytes).collect()
-        };
-        self.add(name, &format!("<U{width}"), shape, texts.iter().map(padded))
     }
 }

@@ -11,30 +11,22 @@ use prachprint_shared::{
 };
 use rayon::prelude::*;
 
-use super::detect::Listing;
-use crate::{
-    input::{RecordingArgs, load_model},
-    output::warn,
-};
+use super::{detect, listing::Listing};
+use crate::{input::load_model, output::warn};
 
 /// Bursts that may wait for their verdicts.
 const BACKLOG: usize = 256;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// SigMF (either file of a pair, or an archive), raw samples, or - for standard input
-    recording: String,
     /// A model from `prachprint train`
     #[arg(long, value_name = "FILE")]
     model: PathBuf,
     /// The share of enrolled handsets' bursts that may be called unknown [default: the model's]
     #[arg(long, value_name = "RATE")]
     false_alarm_rate: Option<f64>,
-    /// Print one JSON object for each burst
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    input: RecordingArgs,
+    detection: detect::Args,
 }
 
 impl Args {
@@ -45,7 +37,7 @@ impl Args {
         let model_is_simulated = model.description.provenance.simulated;
         let judge = Judge::new(cell, model)?;
         let (sender, waiting) = mpsc::sync_channel::<(Recorded, bool)>(BACKLOG);
-        let (Self { recording, input, json, .. }, cell) = (self, cell.clone());
+        let (detect::Args { recording, input, json }, cell) = (self.detection, cell.clone());
         let reader = thread::spawn(move || {
             input.for_bursts(&recording, &cell, |bursts, simulated| {
                 bursts.into_iter().try_for_each(|burst| Ok(sender.send((burst, simulated))?))

@@ -4,6 +4,8 @@ mod detect;
 mod evaluate;
 mod export;
 mod identify;
+mod listing;
+mod npz;
 mod people;
 mod scan;
 mod simulate;

@@ -12,7 +12,7 @@ use prachprint_shared::{
 };
 
 use crate::{
-    input::RecordingArgs,
+    input::LabelledArgs,
     output::{Bar, NewFile, printable, warn},
 };
 
@@ -21,9 +21,6 @@ const POOR_ACCURACY: f64 = 0.9;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Labelled recordings. LABEL=RECORDING labels a whole file
-    #[arg(required = true, value_name = "RECORDING")]
-    recordings: Vec<String>,
     /// Where to write the model, a safetensors file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -32,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     training: TrainingArgs,
     #[command(flatten)]
-    input: RecordingArgs,
+    recordings: LabelledArgs,
 }
 
 pub fn method_parser() -> impl TypedValueParser<Value = Method> {
@@ -81,8 +78,7 @@ impl Args {
     pub fn run(self, cell: &Cell) -> Result<()> {
         let (plan, out) = (self.training.plan()?, NewFile::create(&self.out)?);
         let mut data = self.training.empty_dataset(cell);
-        self.input.add_to(&mut data, &self.recordings, false)?;
-        data.warnings().iter().for_each(warn);
+        self.recordings.add_to(&mut data)?;
 
         let (bench, items, bar) = (Workbench::new(&data, self.method.features()), data.side(false), Bar::new());
         bench.extract(&items, &|share| bar.show(share, "features"));

@@ -131,8 +131,12 @@ impl Args {
         let feeding = spawn(&state, "source", move |state| source.feed(state, &arrivals))?;
         spawn(&state, "watcher", move |state| watcher::watch(state, &waiting))?;
         spawn(&state, "faults", |state| alerts::watch_faults(state))?;
-        follow_log.map(|follow| spawn(&state, "gNB log", |state| follow(state))).transpose()?;
-        self.webhook.map(|url| spawn(&state, "webhook", move |state| webhook::deliver(state, &url))).transpose()?;
+        if let Some(follow) = follow_log {
+            spawn(&state, "gNB log", |state| follow(state))?;
+        }
+        if let Some(url) = self.webhook {
+            spawn(&state, "webhook", move |state| webhook::deliver(state, &url))?;
+        }
         let served = listen::until_stopped(listener, tls, &state);
         wind_down(&state, &feeding);
         served

@@ -8,8 +8,9 @@ use std::{
 use parking_lot::Mutex;
 use prachprint_shared::{
     burst::Detection,
-    dsp::{Sample, energy, power_db},
+    dsp::{Sample, energy, power_db, sum},
     receiver::Tuning,
+    stats::quantile,
     verdict::{Reason, reception_fault},
     wire::{Input, InputState, SPECTRUM_ROWS, SpectrumRow},
 };
@@ -86,7 +87,7 @@ impl Monitor {
     pub fn heard(&self, samples: &[Sample], rate_hz: f64) {
         let some: Vec<Sample> = samples.iter().step_by(samples.len() / LEVEL_SAMPLES + 1).copied().collect();
         let is_alive = some.iter().any(|sample| *sample != some[0]);
-        let mean = some.iter().sum::<Sample>() / some.len() as f32;
+        let mean = sum(&some) / some.len() as f32;
         let power = energy(&some) / some.len() as f32 - mean.norm_sqr();
         let health = &mut *self.0.lock();
         let length_s = samples.len() as f64 / rate_hz;
@@ -130,8 +131,7 @@ impl Monitor {
         let mut input = health.input.clone();
         input.clipped_share = health.share(Reason::Clipped);
         let offsets_hz = health.recent.iter().map(|detection| detection.cfo_hz);
-        input.carrier_offset_hz =
-            (!health.recent.is_empty()).then(|| prachprint_shared::stats::quantile(offsets_hz, 0.5));
+        input.carrier_offset_hz = (!health.recent.is_empty()).then(|| quantile(offsets_hz, 0.5));
         input.warnings.extend(health.advice().filter(|_| input.live));
         input.fault = input.fault.take().or_else(|| health.fault());
         input.state = if input.fault.is_some() { InputState::Fault } else { input.state };

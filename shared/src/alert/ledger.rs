@@ -16,7 +16,7 @@ pub struct Ledger {
     /// Alerts that have changed or gone since they were last saved.
     pub unsaved: BTreeSet<u64>,
     /// By kind, since this ledger was opened.
-    pub raised: [u64; Kind::ALL.len()],
+    pub raised: [u64; Kind::all().len()],
 }
 
 /// How long its cause must have been gone for it to be news again.

@@ -5,36 +5,24 @@ mod flood;
 mod ledger;
 mod sentry;
 
-use std::fmt;
-
 pub use claim::{Claim, Finding, Standing};
 pub use ledger::Ledger;
 pub use sentry::Sentry;
 use serde::{Deserialize, Serialize};
 
-use crate::verdict::Who;
+use crate::{named::named_enum, verdict::Who};
 
 /// The bursts that an alert points to.
 const MOST_BURSTS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Stranger,
-    Flood,
-    Spoof,
-    SensorFault,
-    StoreFault,
-}
-
-impl Kind {
-    pub const ALL: [Self; 5] = [Self::Stranger, Self::Flood, Self::Spoof, Self::SensorFault, Self::StoreFault];
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["stranger", "flood", "spoof", "sensor_fault", "store_fault"][*self as usize])
+named_enum! {
+    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+    pub enum Kind {
+        Stranger = "stranger",
+        Flood = "flood",
+        Spoof = "spoof",
+        SensorFault = "sensor_fault",
+        StoreFault = "store_fault",
     }
 }
 

@@ -6,8 +6,6 @@ mod reason;
 mod roster;
 mod strangers;
 
-use std::fmt;
-
 pub use judge::{Assessment, Judge, Ruling};
 pub use reason::{Reason, reception_fault};
 pub use roster::{Card, Heard, Who};
@@ -17,6 +15,7 @@ use crate::{
     burst::Detection,
     features::Features,
     model::{Model, Scores, gallery::Factors},
+    named::named_enum,
 };
 
 /// A burst is given to a handset only if that is likelier than this.
@@ -24,22 +23,12 @@ const LEAST_CONFIDENCE: f32 = 0.8;
 /// A method that cannot tell strangers names the handset whenever it is likelier than not.
 const LEAST_CLOSED_SET_CONFIDENCE: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Known,
-    Unknown,
-    Unsure,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Known => "known",
-            Self::Unknown => "unknown",
-            Self::Unsure => "unsure",
-        })
+named_enum! {
+    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+    pub enum Verdict {
+        Known = "known",
+        Unknown = "unknown",
+        Unsure = "unsure",
     }
 }
 

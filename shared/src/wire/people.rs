@@ -1,35 +1,17 @@
 //! Who may do what.
 
-use std::{fmt, str::FromStr};
-
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-/// Each may do all that the one before may.
-#[derive(Clone, Copy, Eq, PartialOrd, Ord, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Viewer,
-    Operator,
-    Admin,
-}
+use crate::named::named_enum;
 
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Viewer, Self::Operator, Self::Admin];
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["viewer", "operator", "admin"][*self as usize])
-    }
-}
-
-impl FromStr for Role {
-    type Err = anyhow::Error;
-
-    fn from_str(name: &str) -> anyhow::Result<Self> {
-        Self::ALL.into_iter().find(|role| role.to_string() == name).context("the roles are viewer, operator and admin")
+named_enum! {
+    /// Each may do all that the one before may.
+    #[derive(PartialOrd, Ord)]
+    #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+    pub enum Role {
+        Viewer = "viewer",
+        Operator = "operator",
+        Admin = "admin",
     }
 }
 

@@ -21,7 +21,7 @@ pub fn charts(HandsetRecord { drift, novelty_threshold, .. }: &HandsetRecord) ->
         units.into_iter().find(|(unit_s, _)| last_s - first_s > 3.0 * unit_s).unwrap_or((1.0, "seconds"));
     let x = |time_s: f64| (time_s - last_s) / unit_s;
     let chart = |title: &str, label: &str, value: fn(&DriftPoint) -> f32, threshold: Option<f32>| {
-        let dots = [Verdict::Known, Verdict::Unknown, Verdict::Unsure].map(|verdict| {
+        let dots = Verdict::all().map(|verdict| {
             let points = drift.iter().filter(|point| point.verdict == verdict);
             Series::new(
                 &verdict.to_string(),

@@ -7,7 +7,7 @@ use wasm_bindgen::JsValue;
 use crate::{
     http::json,
     page::{
-        Server,
+        Common, Server, Tab,
         forms::{Input, button, form},
         widgets::{name, remark},
     },
@@ -15,8 +15,14 @@ use crate::{
 
 const PATH: &str = "api/enrolment";
 
-pub fn guided(server: Server) -> AnyView {
-    let followed = server.follow::<Option<Enrolment>>(|| PATH.into());
+pub fn guided(common: Common) -> AnyView {
+    let server = common.server;
+    let followed = server.load::<Option<Enrolment>>(move || {
+        if common.shows(Tab::Live) {
+            server.status.track();
+        }
+        PATH.into()
+    });
     let whose = Memo::new(move |_| followed.get().flatten().map(|enrolment| enrolment.name));
     let begin = move || {
         let input = Input::text("Enrol a phone named", "name").view();

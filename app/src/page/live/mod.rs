@@ -50,7 +50,7 @@ pub fn Live(state: State) -> impl IntoView {
             <section class="panel" aria-label="Handsets">
                 <model::ModelBar state />
                 <cards::Cards state />
-                {handsets::guided(common.server)}
+                {handsets::guided(common)}
             </section>
             <spectrum::Spectrum common />
         </div>

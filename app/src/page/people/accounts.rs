@@ -26,7 +26,7 @@ pub fn view(server: Server) -> AnyView {
                 &["Name", "Role", "New password", ""],
                 users.into_iter().map(|user| row(server, user)).collect(),
             ),
-            add(server, &Role::ALL),
+            add(server, &Role::all()),
         ),
     };
     panel("Accounts", (move || users.get().map(shown)).into_any())
@@ -48,7 +48,7 @@ fn add(server: Server, roles: &[Role]) -> AnyView {
 fn row(server: Server, User { id, name, role }: User) -> Vec<AnyView> {
     let path = move || format!("api/users/{id}");
     let set_role =
-        form("role", choice("", "role", options(None, Role::ALL), &role.to_string()), "Set", move |fields| {
+        form("role", choice("", "role", options(None, Role::all()), &role.to_string()), "Set", move |fields| {
             fields
                 .parsed("role")
                 .into_iter()

@@ -33,7 +33,7 @@ pub fn view(server: Server, own_role: Role) -> AnyView {
         let tokens = tokens.get().filter(|tokens| !tokens.is_empty())?;
         Some(widgets::table("tokens", &["For", "Account", "Role", "Made", ""], tokens.into_iter().map(row).collect()))
     };
-    let roles = options(None, Role::ALL.into_iter().filter(|role| *role <= own_role));
+    let roles = options(None, Role::all().into_iter().filter(|role| *role <= own_role));
     let add = form(
         "add-token",
         (Input::text("For", "name").view(), choice("Role", "role", roles, "")).into_any(),

@@ -50,7 +50,8 @@ pub async fn acknowledge(state: Shared, caller: Who, Path(id): Path<u64>) -> Res
     let name = caller.name();
     let acknowledged = caller.change(&state, move |state| {
         let summary = state.alerts.acknowledge(id, &name)?;
-        Ok((format!("Acknowledged alert {id}: {summary}"), state.alerts.save(&state.store)))
+        state.alerts.save(&state.store);
+        Ok((format!("Acknowledged alert {id}: {summary}"), ()))
     });
     acknowledged.await
 }

@@ -27,9 +27,9 @@ pub async fn set(state: Shared, caller: Who, Query(file): Query<File>, text: Str
             (radio.frequency_hz, radio.rate_hz) = (None, None);
         }
         state.control.change(|orders| (orders.radio, orders.scan) = (radio.clone(), None));
-        radio
-            .map(|radio| state.store.write(|database| settings::RADIO.set(database, &state.run().origin, &radio)))
-            .transpose()?;
+        if let Some(radio) = radio {
+            state.store.write(|database| settings::RADIO.set(database, &state.run().origin, &radio))?;
+        }
         Ok((format!("Set the cell: {cell}"), Json(cell)))
     });
     changed.await
@@ -54,7 +54,8 @@ pub async fn start_scan(state: Shared, caller: Who, Query(scope): Query<Scope>) 
     let begun = caller.change(&state, move |state| {
         let known = (scope.keep_cell == Some(true)).then(|| state.run().cell.clone());
         let scan = Arc::new(Scan { known, findings: Default::default() });
-        Ok(("Began a scan".into(), state.control.change(|orders| orders.scan = Some(scan))))
+        state.control.change(|orders| orders.scan = Some(scan));
+        Ok(("Began a scan".into(), ()))
     });
     begun.await
 }
@@ -62,5 +63,9 @@ pub async fn start_scan(state: Shared, caller: Who, Query(scope): Query<Scope>) 
 /// Ends the scan, and leaves the cell as it is.
 #[utoipa::path(delete, path = "/api/scan", responses((status = OK)))]
 pub async fn stop_scan(state: Shared, caller: Who) -> Result<(), ApiError> {
-    caller.change(&state, |state| Ok(("Ended a scan".into(), state.control.change(|orders| orders.scan = None)))).await
+    let ended = caller.change(&state, |state| {
+        state.control.change(|orders| orders.scan = None);
+        Ok(("Ended a scan".into(), ()))
+    });
+    ended.await
 }

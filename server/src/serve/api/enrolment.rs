@@ -29,5 +29,9 @@ pub async fn confirm(state: Shared, caller: Who) -> Answer<Outcome> {
 /// Gives the enrolment up.
 #[utoipa::path(delete, path = "/api/enrolment", responses((status = OK)))]
 pub async fn cancel(state: Shared, caller: Who) -> Result<(), ApiError> {
-    caller.change(&state, |state| Ok(("Gave up an enrolment".into(), *state.enrolling.lock() = None))).await
+    let cancelled = caller.change(&state, |state| {
+        *state.enrolling.lock() = None;
+        Ok(("Gave up an enrolment".into(), ()))
+    });
+    cancelled.await
 }

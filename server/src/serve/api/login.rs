@@ -87,7 +87,7 @@ pub async fn log_in(
 pub async fn log_out(state: Shared, caller: Who, cookies: CookieJar) -> Result<CookieJar, ApiError> {
     let (user, secret) = (caller.logged_in()?, caller.secret.clone().unwrap_or_default());
     state.hold.leave(&user.name);
-    caller.change(&state, move |state| Ok(("Logged out".into(), state.people.log_out(&secret)?))).await?;
+    caller.change(&state, move |state| state.people.log_out(&secret).map(|()| ("Logged out".into(), ()))).await?;
     Ok(cookies.remove(cookie(&state.door, String::new())))
 }
 

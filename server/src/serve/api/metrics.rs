@@ -48,9 +48,9 @@ pub async fn metrics(state: Shared, caller: Who) -> Result<String, ApiError> {
             ("store_fault", "1 while bursts are not being stored.", store_fault.is_some().into()),
             ("input_simulated", "1 if the input is simulated.", input.simulated.into()),
         ];
-        let verdicts =
-            [Verdict::Known, Verdict::Unknown, Verdict::Unsure].map(|verdict| format!("{{verdict=\"{verdict}\"}}"));
-        let (kinds, raised) = (Kind::ALL.map(|kind| format!("{{kind=\"{kind}\"}}")), state.alerts.ledger.lock().raised);
+        let verdicts = Verdict::all().map(|verdict| format!("{{verdict=\"{verdict}\"}}"));
+        let (kinds, raised) =
+            (Kind::all().map(|kind| format!("{{kind=\"{kind}\"}}")), state.alerts.ledger.lock().raised);
         Ok(plain.map(|(name, help, value)| family(name, help, [(String::new(), value)])).concat()
             + &family("verdicts_total", "Bursts by verdict.", verdicts.into_iter().zip(verdict_counts))
             + &family("alerts_total", "Alerts raised.", kinds.into_iter().zip(raised)))

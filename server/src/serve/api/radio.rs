@@ -64,7 +64,8 @@ pub async fn find_devices(state: Shared, caller: Who) -> Answer<Vec<String>> {
 pub async fn stage(state: Shared, caller: Who, Json(scene): Json<Scene>) -> Result<(), ApiError> {
     let staged = caller.change(&state, move |state| {
         ensure!(state.run().origin.is_demonstration, "only the simulated cell can stage a scene");
-        Ok((format!("Staged {}", serde_json::to_string(&scene)?), state.control.scenes.lock().push(scene)))
+        state.control.scenes.lock().push(scene);
+        Ok((format!("Staged {}", serde_json::to_string(&scene)?), ()))
     });
     staged.await
 }

@@ -12,7 +12,7 @@ use axum::{
 };
 use prachprint_shared::{
     burst::Grid,
-    wire::{Frame, Hello, STREAM_VERSION},
+    wire::{Frame, Hello, STREAM_VERSION, StreamedBurst},
 };
 use serde::Deserialize;
 use tokio::{sync::Semaphore, time::timeout};
@@ -90,7 +90,7 @@ async fn next(state: &Arc<State>, run: &Arc<Run>, cursor: Option<u64>, limit: us
     let bursts = blocking(state, move |state| {
         state.store.read(|database| clips::read(database, &run, Which::After(last), limit))
     });
-    let frame = |(burst, _): (prachprint_shared::wire::StreamedBurst, _)| {
+    let frame = |(burst, _): (StreamedBurst, _)| {
         let skipped = burst.id - std::mem::replace(&mut last, burst.id) - 1;
         Framed::new(burst, skipped)
     };

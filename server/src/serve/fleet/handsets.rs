@@ -5,30 +5,15 @@ use prachprint_shared::wire::{HandsetChange, Labelling, Outcome};
 
 use super::{
     deploy::switch_to,
+    lookup::{has_bursts, is_enrolled, name_of},
     revise::{check_can_learn, revise},
 };
 use crate::serve::{
     state::State,
-    store::{
-        bursts,
-        clips::{self, Which},
-        handsets, models,
-    },
+    store::{bursts, handsets, models},
 };
 
 const MOST_RELABELLED: usize = 1000;
-
-fn name_of(state: &State, id: u64) -> Result<String> {
-    state.store.read(|database| handsets::name_of(database, &state.run().origin, id))
-}
-
-fn is_enrolled(state: &State, id: u64) -> bool {
-    state.deployment().is_some_and(|deployment| deployment.handsets.contains(&id))
-}
-
-fn has_bursts(state: &State, id: u64) -> Result<bool> {
-    Ok(!state.store.read(|database| clips::read(database, &state.run(), Which::LabelledAs(id), 1))?.is_empty())
-}
 
 /// Loads the deployed version again, as the store now has it.
 fn reload(state: &State) -> Result<()> {

@@ -3,6 +3,7 @@
 mod deploy;
 mod enrolment;
 mod handsets;
+mod lookup;
 mod rejudge;
 mod revise;
 

@@ -12,12 +12,14 @@ use prachprint_shared::{
 };
 use rayon::prelude::*;
 
-use super::deploy::{add_version, switch_to};
+use super::{
+    deploy::{add_version, switch_to},
+    lookup::{has_bursts, name_of},
+};
 use crate::serve::{
     state::State,
     store::{
         clips::{self, Which},
-        handsets,
         runs::Run,
     },
 };
@@ -58,13 +60,13 @@ pub fn revise(state: &State, dropped: &[u64], learnt: &[u64], note: &str) -> Res
     let teacher = Teacher { state, extractor: Extractor::new(&run.cell), run };
     // With all handsets at once, what is learnt of handsets in general is renewed too.
     let kept = deployed.as_ref().filter(|_| after.iter().any(|id| !learnt.contains(id)));
-    let can_renew = |model: &Model| {
-        let is_stored =
-            model.description.provenance.sources == [THE_STORE] && after.iter().all(|id| teacher.has_bursts(*id));
-        is_stored && !learnt.is_empty() && after.len() * ADVISED_BURSTS <= MOST_OF_ALL / 3
+    let can_renew = |model: &Model| -> Result<bool> {
+        let is_few = after.len() * ADVISED_BURSTS <= MOST_OF_ALL / 3;
+        let may_renew = is_few && !learnt.is_empty() && model.description.provenance.sources == [THE_STORE];
+        after.iter().try_fold(may_renew, |all, id| Ok(all && has_bursts(state, *id)?))
     };
     let Trained { mut model, warnings, .. } = match kept {
-        Some(kept) if !can_renew(&kept.model) => {
+        Some(kept) if !can_renew(&kept.model)? => {
             let outdated: Vec<u64> = dropped.iter().chain(learnt).filter(|id| before.contains(id)).copied().collect();
             teacher.amend(&kept.model, &outdated, learnt)?
         }
@@ -90,19 +92,10 @@ fn examples(label: usize, lessons: &[Lesson]) -> impl Iterator<Item = Example<'_
 }
 
 impl Teacher<'_> {
-    fn name_of(&self, id: u64) -> Result<String> {
-        self.state.store.read(|database| handsets::name_of(database, &self.run.origin, id))
-    }
-
-    fn has_bursts(&self, id: u64) -> bool {
-        let found = self.state.store.read(|database| clips::read(database, &self.run, Which::LabelledAs(id), 1));
-        found.is_ok_and(|found| !found.is_empty())
-    }
-
     /// Oldest first.
     fn lessons(&self, id: u64, most: usize) -> Result<Vec<Lesson>> {
         let bursts = self.state.store.read(|database| clips::read(database, &self.run, Which::LabelledAs(id), most))?;
-        ensure!(!bursts.is_empty(), "{} has no labelled burst on this cell", self.name_of(id)?);
+        ensure!(!bursts.is_empty(), "{} has no labelled burst on this cell", name_of(self.state, id)?);
         let lessons = bursts.into_par_iter().rev().map(|(streamed, simulated)| Lesson {
             features: self.extractor.features(Kind::Fingerprint, &streamed.burst),
             detection: streamed.burst.detection,
@@ -115,7 +108,7 @@ impl Teacher<'_> {
     fn train(&self, ids: &[u64]) -> Result<Trained> {
         let most = (MOST_OF_ALL / ids.len()).clamp(ADVISED_BURSTS, MOST_OF_EACH);
         let lessons = ids.iter().map(|id| self.lessons(*id, most)).collect::<Result<Vec<_>>>()?;
-        let names = ids.iter().map(|id| self.name_of(*id)).collect::<Result<_>>()?;
+        let names = ids.iter().map(|id| name_of(self.state, *id)).collect::<Result<_>>()?;
         let mut description = Description::new(Method::Default, &self.run.cell, names);
         description.provenance.sources = vec![THE_STORE.into()];
         description.provenance.simulated = lessons.iter().flatten().any(|lesson| lesson.simulated);
@@ -127,12 +120,13 @@ impl Teacher<'_> {
     fn amend(&self, deployed: &Model, outdated: &[u64], learnt: &[u64]) -> Result<Trained> {
         let (mut amended, mut warnings) = (None::<Model>, Vec::new());
         for id in outdated {
-            amended = Some(amended.as_ref().unwrap_or(deployed).without_handset(&self.name_of(*id)?)?);
+            amended = Some(amended.as_ref().unwrap_or(deployed).without_handset(&name_of(self.state, *id)?)?);
         }
         for id in learnt {
             let lessons = self.lessons(*id, MOST_OF_EACH)?;
             let examples: Vec<Example> = examples(0, &lessons).collect();
-            let mut trained = amended.as_ref().unwrap_or(deployed).with_handset(&self.name_of(*id)?, &examples)?;
+            let mut trained =
+                amended.as_ref().unwrap_or(deployed).with_handset(&name_of(self.state, *id)?, &examples)?;
             trained.model.description.provenance.simulated |= lessons.iter().any(|lesson| lesson.simulated);
             warnings.extend(trained.warnings);
             amended = Some(trained.model);
