@@ -26,9 +26,12 @@ pub fn banner(common: Common) -> AnyView {
     let shown = move || {
         let (latest, count) = open.get().filter(|_| !common.shows(Tab::Alerts))?;
         let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
-        Some(
-            view! { <p class="notice fault" id="banner" role="alert"><span>"Alert: "<bdi>{latest?}</bdi>{more}</span><a href="#alerts">"See the evidence"</a></p> },
-        )
+        Some(view! {
+            <p class="notice fault" id="banner" role="alert">
+                <span>"Alert: "<bdi>{latest?}</bdi>{more}</span>
+                <a href="#alerts">"See the evidence"</a>
+            </p>
+        })
     };
     shown.into_any()
 }
@@ -43,8 +46,15 @@ pub fn page(state: State) -> AnyView {
         Memo::new(move |_| reports.with(|all| all.iter().flatten().find(|report| report.alert.id == id).cloned()))
     };
     let list = view! {
-        <p><label><input type="checkbox" id="only-open" bind:checked=only_open />"Only those not acknowledged"</label></p>
-        <ul class="alerts"><For each=move || ids.get() key=|id| *id children=move |id| item(state, report(id)) /></ul>
+        <p>
+            <label>
+                <input type="checkbox" id="only-open" bind:checked=only_open />
+                "Only those not acknowledged"
+            </label>
+        </p>
+        <ul class="alerts">
+            <For each=move || ids.get() key=|id| *id children=move |id| item(state, report(id)) />
+        </ul>
         {move || reports.with(|all| all.as_ref().is_some_and(Vec::is_empty)).then(|| widgets::remark("No alerts."))}
         {widgets::pager(before, Signal::derive(move || ids.with(|ids| ids.get(PAGE - 1).copied())))}
     };
@@ -95,6 +105,14 @@ fn account(
     let mut when = format!("{:.19} UTC", time::readable(first_s));
     when.extend((count > 1).then(|| format!("; {count} times, the last at {:.19}", time::readable(last_s))));
     when.extend(undelivered.then_some("; the webhook has not taken it"));
-    view! { <h3><bdi>{summary}</bdi>" "{simulated_badge(simulated)}</h3>{widgets::remark(when)}<p>{evidence}</p> }
-        .into_any()
+    view! {
+        <h3>
+            <bdi>{summary}</bdi>
+            " "
+            {simulated_badge(simulated)}
+        </h3>
+        {widgets::remark(when)}
+        <p>{evidence}</p>
+    }
+    .into_any()
 }

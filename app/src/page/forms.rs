@@ -35,7 +35,15 @@ fn boxed_form(class: &'static str, inputs: AnyView, action: &'static str, submit
         let form: HtmlFormElement = event_target(&event);
         submit(Fields(FormData::new_with_form(&form).expect("a form has data"), form));
     };
-    view! { <form class=format!("controls {class}") on:submit=submitted>{inputs}<button class="primary" value=action>{action}</button></form> }.into_any()
+    view! {
+        <form class=format!("controls {class}") on:submit=submitted>
+            {inputs}
+            <button class="primary" value=action>
+                {action}
+            </button>
+        </form>
+    }
+    .into_any()
 }
 
 pub fn button(text: &'static str, action: impl Fn() + 'static) -> AnyView {
@@ -43,7 +51,12 @@ pub fn button(text: &'static str, action: impl Fn() + 'static) -> AnyView {
 }
 
 fn boxed_button(text: &'static str, action: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" value=text on:click=move |_| action()>{text}</button> }.into_any()
+    view! {
+        <button type="button" value=text on:click=move |_| action()>
+            {text}
+        </button>
+    }
+    .into_any()
 }
 
 /// Asks before what cannot be undone.
@@ -93,13 +106,33 @@ impl Input {
     pub fn view(self) -> AnyView {
         let Self { label, name, kind, value, default, completion } = self;
         let step = if kind == "number" { "any" } else { "1" };
-        view! { <label>{label}<input type=kind name=name value=value step=step required=default.is_none() placeholder=default autocomplete=completion /></label> }.into_any()
+        view! {
+            <label>
+                {label}
+                <input
+                    type=kind
+                    name=name
+                    value=value
+                    step=step
+                    required=default.is_none()
+                    placeholder=default
+                    autocomplete=completion
+                />
+            </label>
+        }
+        .into_any()
     }
 }
 
 /// Each option is its value and its text.
 pub fn choice(label: &'static str, name: &'static str, options: Vec<(String, String)>, chosen: &str) -> AnyView {
-    let option = |(value, text): (String, String)| view! { <option selected=value == chosen value=value.clone()>{text}</option> };
+    let option = |(value, text): (String, String)| {
+        view! {
+            <option selected=value == chosen value=value.clone()>
+                {text}
+            </option>
+        }
+    };
     view! { <label>{label}<select name=name>{options.into_iter().map(option).collect_view()}</select></label> }
         .into_any()
 }

@@ -15,11 +15,23 @@ pub fn Header(common: Common) -> impl IntoView {
     });
     let link = move |tab: Tab| {
         let count = move || {
-            open_alerts().filter(|_| tab == Tab::Alerts).map(|count| view! { " "<span class="count">{count}</span> })
+            open_alerts().filter(|_| tab == Tab::Alerts).map(|count| {
+                view! {
+                    " "
+                    <span class="count">{count}</span>
+                }
+            })
         };
         view! {
-            <a id=format!("tab-{}", tab.name()) href=format!("#{}", tab.name()) aria-current=move || common.shows(tab).then_some("page")
-                hidden=move || tab != Tab::Lab && server.is_absent()>{tab.title()}{count}</a>
+            <a
+                id=format!("tab-{}", tab.name())
+                href=format!("#{}", tab.name())
+                aria-current=move || common.shows(tab).then_some("page")
+                hidden=move || tab != Tab::Lab && server.is_absent()
+            >
+                {tab.title()}
+                {count}
+            </a>
         }
     };
     let you = server.part(|status| status.you.clone());
@@ -27,16 +39,25 @@ pub fn Header(common: Common) -> impl IntoView {
     let log_out = move || server.ask_then("DELETE", "api/login", JsValue::NULL, |_| drop(location().reload()));
     let account = move || {
         let you = you.get()?;
-        Some(
-            view! { <span id="you"><bdi>{you.name?}</bdi>{format!(" ({}) ", you.role)}{button("Log out", log_out)}</span> },
-        )
+        Some(view! {
+            <span id="you">
+                <bdi>{you.name?}</bdi>
+                {format!(" ({}) ", you.role)}
+                {button("Log out", log_out)}
+            </span>
+        })
     };
     let wants_login = move || server.contact.get() == Contact::WantsLogin;
     view! {
         <header>
             <h1>"prachprint"</h1>
-            <nav aria-label="Views" hidden=wants_login>{Tab::ALL.map(link)}</nav>
-            <span class="controls"><span hidden=wants_login>{account}</span><ThemeChoice /></span>
+            <nav aria-label="Views" hidden=wants_login>
+                {Tab::ALL.map(link)}
+            </nav>
+            <span class="controls">
+                <span hidden=wants_login>{account}</span>
+                <ThemeChoice />
+            </span>
         </header>
     }
 }

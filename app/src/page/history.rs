@@ -66,7 +66,9 @@ pub fn page(state: State, handset: Option<u64>) -> AnyView {
     let content = view! {
         {search}
         <div class="controls" hidden=move || !server.lets(Role::Operator)>
-            {button("Pick all shown", pick_all)}{labelling(server, picked)}{archive(server, query)}
+            {button("Pick all shown", pick_all)}
+            {labelling(server, picked)}
+            {archive(server, query)}
         </div>
         {move || bursts.get().map(found)}
         {widgets::pager(before, Signal::derive(move || bursts.with(|bursts| Some(bursts.as_ref()?.get(PAGE - 1)?.id))))}
@@ -103,5 +105,9 @@ fn archive(server: Server, query: RwSignal<String>) -> AnyView {
     let import = move |files: Vec<web_sys::File>| {
         files.into_iter().for_each(|file| server.ask("POST", "api/import", file.into()))
     };
-    view! { {button("Export as SigMF", export)}<FileButton id="import" text="Import a SigMF archive\u{2026}" on_files=import /> }.into_any()
+    view! {
+        {button("Export as SigMF", export)}
+        <FileButton id="import" text="Import a SigMF archive\u{2026}" on_files=import />
+    }
+    .into_any()
 }

@@ -11,12 +11,21 @@ use crate::messages::Inspection;
 pub fn Inspector(id: &'static str, inspection: RwSignal<Option<Inspection>>, children: Children) -> impl IntoView {
     let heading = move || {
         inspection.with(|shown| {
-            shown.as_ref().map(|shown| view! { <bdi>{shown.title.clone()}</bdi>" "{simulated_badge(shown.simulated)} })
+            shown.as_ref().map(|shown| {
+                view! {
+                    <bdi>{shown.title.clone()}</bdi>
+                    " "
+                    {simulated_badge(shown.simulated)}
+                }
+            })
         })
     };
     view! {
         <section class="panel inspector" id=id tabindex="-1" aria-label="Inspector">
-            <div class="heading"><h2>"Inspector "<span class="muted">{heading}</span></h2>{children()}</div>
+            <div class="heading">
+                <h2>"Inspector "<span class="muted">{heading}</span></h2>
+                {children()}
+            </div>
             {move || match inspection.get() {
                 Some(inspection) => details(inspection).into_any(),
                 None => view! { <p class="muted">"No burst yet."</p> }.into_any(),
@@ -40,11 +49,9 @@ fn details(Inspection { detection, judgement, figures, .. }: Inspection) -> impl
     });
     view! {
         <dl class="facts">
-            {verdict}
-            {fact("Preamble", format!("{} (root {})", detection.preamble, detection.root))}
+            {verdict} {fact("Preamble", format!("{} (root {})", detection.preamble, detection.root))}
             {fact("Start", format!("sample {:.1}", detection.sample))}
-            {fact("Offset", format!("{:.0} Hz", detection.cfo_hz))}
-            {fact("SNR", format!("{:.1} dB", detection.snr_db))}
+            {fact("Offset", format!("{:.0} Hz", detection.cfo_hz))} {fact("SNR", format!("{:.1} dB", detection.snr_db))}
             {fact("Power", format!("{:.1} dBFS", detection.power_dbfs))}
             {detection.sir_db.map(|sir_db| fact("SIR", format!("{sir_db:.1} dB")))}
         </dl>

@@ -52,15 +52,21 @@ pub fn App() -> impl IntoView {
     view! {
         <header::Header common />
         <main>
-            {server.notices.view()}
-            {move || wants_login().then(|| login::form(server))}
+            {server.notices.view()} {move || wants_login().then(|| login::form(server))}
             // A login that expires hides the views, and loses none of the work in them.
             <div hidden=wants_login>
-                {move || (server.contact.get() == Contact::Silent).then(|| view! {
-                    <p class="notice fault" id="no-answer" role="alert">"The server is not answering, so what is shown is out of date. Trying again."</p>
-                })}
-                {move || has_server.get().then(|| served_views(common))}
-                <div hidden=move || !common.shows(Tab::Lab)><lab::Lab common /></div>
+                {move || {
+                    (server.contact.get() == Contact::Silent)
+                        .then(|| {
+                            view! {
+                                <p class="notice fault" id="no-answer" role="alert">
+                                    "The server is not answering, so what is shown is out of date. Trying again."
+                                </p>
+                            }
+                        })
+                }} {move || has_server.get().then(|| served_views(common))} <div hidden=move || !common.shows(Tab::Lab)>
+                    <lab::Lab common />
+                </div>
             </div>
         </main>
     }
@@ -85,7 +91,9 @@ fn served_views(common: Common) -> AnyView {
     };
     view! {
         {alerts::banner(common)}
-        <div hidden=move || !common.shows(Tab::Live)><live::Live state /></div>
+        <div hidden=move || !common.shows(Tab::Live)>
+            <live::Live state />
+        </div>
         {other}
     }
     .into_any()

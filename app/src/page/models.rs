@@ -33,7 +33,9 @@ pub fn page(server: Server) -> AnyView {
             <FileButton id="upload-model" text="Deploy a file\u{2026}" on_files=upload />
             {button("Judge the stored bursts again", move || server.ask("POST", "api/rejudge", JsValue::NULL))}
         </div>
-        <p id="rejudging" role="status">{move || rejudging.get().flatten().map(progress)}</p>
+        <p id="rejudging" role="status">
+            {move || rejudging.get().flatten().map(progress)}
+        </p>
         {move || versions.get().map(table)}
     };
     panel("Versions of the model", content.into_any())

@@ -33,7 +33,14 @@ pub fn table(state: State, bursts: Vec<LoggedBurst>, picked: Option<RwSignal<BTr
         } = burst;
         let tick = picked.filter(|_| has_samples).map(|picked| {
             let toggle = move |_| picked.update(|picked| _ = picked.remove(&id) || picked.insert(id));
-            view! { <input type="checkbox" aria-label=format!("Pick burst {id}") prop:checked=move || picked.with(|picked| picked.contains(&id)) on:change=toggle /> }
+            view! {
+                <input
+                    type="checkbox"
+                    aria-label=format!("Pick burst {id}")
+                    prop:checked=move || picked.with(|picked| picked.contains(&id))
+                    on:change=toggle
+                />
+            }
         });
         let was: Vec<String> = earlier.iter().map(|earlier| earlier.verdict.to_string()).collect();
         let was = if was.is_empty() { String::new() } else { format!(" (was {})", was.join(", then ")) };
@@ -59,7 +66,19 @@ pub fn table(state: State, bursts: Vec<LoggedBurst>, picked: Option<RwSignal<BTr
 pub fn with_inspector(state: State, view: AnyView) -> AnyView {
     let is_open = Memo::new(move |_| state.chosen.with(Option::is_some));
     let inspector = move || {
-        is_open.get().then(|| view! { <Inspector id="stored-inspector" inspection=state.inspection>{button("Close", move || state.chosen.set(None))}</Inspector> })
+        is_open.get().then(|| {
+            view! {
+                <Inspector id="stored-inspector" inspection=state.inspection>
+                    {button("Close", move || state.chosen.set(None))}
+                </Inspector>
+            }
+        })
     };
-    view! { <div class="beside"><div>{view}</div>{inspector}</div> }.into_any()
+    view! {
+        <div class="beside">
+            <div>{view}</div>
+            {inspector}
+        </div>
+    }
+    .into_any()
 }

@@ -18,7 +18,12 @@ pub fn verdict_mark(verdict: Verdict) -> impl IntoView {
         Verdict::Unknown => "\u{25b2}",
         Verdict::Unsure => "?",
     };
-    view! { <span class=format!("verdict {verdict}")><span aria-hidden="true">{sign}</span>{verdict.to_string()}</span> }
+    view! {
+        <span class=format!("verdict {verdict}")>
+            <span aria-hidden="true">{sign}</span>
+            {verdict.to_string()}
+        </span>
+    }
 }
 
 /// The verdict, with the handset, the stranger's number or the reason.
@@ -67,17 +72,38 @@ pub fn remark(text: impl Into<String>) -> AnyView {
 }
 
 pub fn fact(name: &'static str, value: impl IntoView) -> impl IntoView {
-    view! { <div><dt>{name}</dt><dd>{value.into_any()}</dd></div> }
+    view! {
+        <div>
+            <dt>{name}</dt>
+            <dd>{value.into_any()}</dd>
+        </div>
+    }
 }
 
 pub fn panel(title: &'static str, content: AnyView) -> AnyView {
-    view! { <section class="panel spaced" aria-label=title><h2>{title}</h2>{content}</section> }.into_any()
+    view! {
+        <section class="panel spaced" aria-label=title>
+            <h2>{title}</h2>
+            {content}
+        </section>
+    }
+    .into_any()
 }
 
 pub fn table(class: &'static str, headings: &[&'static str], rows: Vec<Vec<AnyView>>) -> AnyView {
     let headings = headings.iter().map(|heading| view! { <th>{*heading}</th> }).collect_view();
     let row = |cells: Vec<AnyView>| view! { <tr>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> };
-    view! { <div class=format!("scrolls {class}")><table><thead><tr>{headings}</tr></thead><tbody>{rows.into_iter().map(row).collect_view()}</tbody></table></div> }.into_any()
+    view! {
+        <div class=format!("scrolls {class}")>
+            <table>
+                <thead>
+                    <tr>{headings}</tr>
+                </thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
 }
 
 /// Pages through a list that is newest first. `last` is the id that ends this page, if the page is full.
@@ -116,9 +142,20 @@ impl Notices {
     pub fn view(self) -> impl IntoView {
         let notice = move |text: String| {
             let shown = text.clone();
-            view! { <p class="notice"><span>{shown}</span><button on:click=move |_| self.0.update(|texts| texts.retain(|other| *other != text))>"Dismiss"</button></p> }
+            view! {
+                <p class="notice">
+                    <span>{shown}</span>
+                    <button on:click=move |_| {
+                        self.0.update(|texts| texts.retain(|other| *other != text))
+                    }>"Dismiss"</button>
+                </p>
+            }
         };
-        view! { <div class="notices" role="status"><For each=move || self.0.get() key=String::clone children=notice /></div> }
+        view! {
+            <div class="notices" role="status">
+                <For each=move || self.0.get() key=String::clone children=notice />
+            </div>
+        }
     }
 }
 
@@ -148,7 +185,9 @@ pub fn NumberField(
     let (least, most) = range.into_inner();
     let changed =
         move |event| value.set(event_target_value(&event).parse().unwrap_or(value.get_untracked()).clamp(least, most));
-    view! { <label>{text}<input type="number" min=least max=most prop:value=move || value.get() on:change=changed /></label> }
+    view! {
+        <label>{text}<input type="number" min=least max=most prop:value=move || value.get() on:change=changed /></label>
+    }
 }
 
 #[component]
@@ -161,7 +200,18 @@ pub fn ThemeChoice() -> impl IntoView {
         document().document_element().inspect(|root| drop(root.set_attribute("data-theme", &theme.get())));
         storage().inspect(|storage| drop(storage.set_item("theme", &theme.get())));
     });
-    let option =
-        move |name: &'static str| view! { <option value=name selected=move || theme.get() == name>{name}</option> };
-    view! { <label class="theme">"Theme"<select id="theme" on:change=move |event| theme.set(event_target_value(&event))>{["system", "light", "dark"].map(option)}</select></label> }
+    let option = move |name: &'static str| {
+        view! {
+            <option value=name selected=move || theme.get() == name>
+                {name}
+            </option>
+        }
+    };
+    view! {
+        <label class="theme">
+            "Theme"<select id="theme" on:change=move |event| theme.set(event_target_value(&event))>
+                {["system", "light", "dark"].map(option)}
+            </select>
+        </label>
+    }
 }

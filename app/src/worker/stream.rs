@@ -131,7 +131,8 @@ impl Follower {
                 if session.take_if(|session| session.run() != hello.run).is_some() {
                     tell(
                         live::Reply::Notice(
-                            "The server restarted or changed its cell. Bursts sent meanwhile were missed; the counts begin again."
+                            "The server restarted or changed its cell. Bursts sent meanwhile were missed; the counts \
+                             begin again."
                                 .into(),
                         ),
                         &[],

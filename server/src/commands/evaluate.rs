@@ -29,13 +29,19 @@ pub struct Args {
     #[arg(long, value_name = "RECORDING", num_args = 1.., required_unless_present = "train")]
     test: Vec<String>,
     /// Methods to train, with commas between [default: default, unless --model is given]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "train", value_parser = names_or_all(&Method::all().map(Method::name)))]
+    #[arg(
+        long, value_name = "NAME", value_delimiter = ',', requires = "train",
+        value_parser = names_or_all(&Method::all().map(Method::name))
+    )]
     method: Vec<String>,
     /// Models that are already trained, to test beside them
     #[arg(long, value_name = "FILE")]
     model: Vec<PathBuf>,
     /// Experiments to run, with commas between
-    #[arg(long, value_name = "NAME", value_delimiter = ',', default_value = "train-test", value_parser = names_or_all(&Experiment::all().map(Experiment::name)))]
+    #[arg(
+        long, value_name = "NAME", value_delimiter = ',', default_value = "train-test",
+        value_parser = names_or_all(&Experiment::all().map(Experiment::name))
+    )]
     experiment: Vec<String>,
     /// Decide from N bursts of one handset at a time
     #[arg(long, value_name = "N", default_value = "1")]

@@ -27,8 +27,8 @@ const ENOUGH_BURSTS: usize = MAX_BURSTS * 7 / 8;
 const COMMENT_WIDTH: usize = 100;
 
 const ADVICE: &str = "Handsets send a PRACH only when they connect: switch flight mode off and on while you record. \
-    Tune to the uplink, and record the whole carrier, as the PRACH often lies at its edge. For raw samples, check \
-    --rate and --datatype.";
+                      Tune to the uplink, and record the whole carrier, as the PRACH often lies at its edge. For raw \
+                      samples, check --rate and --datatype.";
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -39,10 +39,16 @@ pub struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// In the occupied band
-    #[arg(long, value_name = "DB", default_value_t = 32.0, allow_negative_numbers = true, value_parser = within(-30.0..=80.0))]
+    #[arg(
+        long, value_name = "DB", default_value_t = 32.0, allow_negative_numbers = true,
+        value_parser = within(-30.0..=80.0)
+    )]
     snr_db: f64,
     /// The radio's carrier offset
-    #[arg(long, value_name = "HZ", default_value_t = 1200.0, allow_negative_numbers = true, value_parser = within(-1e5..=1e5))]
+    #[arg(
+        long, value_name = "HZ", default_value_t = 1200.0, allow_negative_numbers = true,
+        value_parser = within(-1e5..=1e5)
+    )]
     offset_hz: f64,
     /// Samples a second [default: 20e6, or more if the PRACH needs it]
     #[arg(long, value_name = "HZ", value_parser = parse_hertz)]
@@ -60,7 +66,10 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "3", conflicts_with = "seconds", help_heading = "Triggered")]
     days: NonZeroU16,
     /// The preambles to draw from, as 0-7,20
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "0-63", value_parser = preamble_range, conflicts_with = "seconds", help_heading = "Triggered")]
+    #[arg(
+        long, value_name = "LIST", value_delimiter = ',', default_value = "0-63", value_parser = preamble_range,
+        conflicts_with = "seconds", help_heading = "Triggered"
+    )]
     preambles: Vec<RangeInclusive<usize>>,
     /// A new place for every burst
     #[arg(long, conflicts_with = "seconds", help_heading = "Triggered")]
@@ -73,10 +82,16 @@ pub struct Args {
     #[arg(long, value_parser = within(0.001..=86_400.0), help_heading = "Continuous")]
     seconds: Option<f64>,
     /// Accesses a second, from all handsets together
-    #[arg(long, value_name = "N", default_value_t = 150.0, value_parser = within(0.0..=1e4), requires = "seconds", help_heading = "Continuous")]
+    #[arg(
+        long, value_name = "N", default_value_t = 150.0, value_parser = within(0.0..=1e4), requires = "seconds",
+        help_heading = "Continuous"
+    )]
     load: f64,
     /// The chance that an access goes to an occasion that is taken
-    #[arg(long, value_name = "CHANCE", default_value_t = 0.0, value_parser = within(0.0..=1.0), requires = "seconds", help_heading = "Continuous")]
+    #[arg(
+        long, value_name = "CHANCE", default_value_t = 0.0, value_parser = within(0.0..=1.0), requires = "seconds",
+        help_heading = "Continuous"
+    )]
     collisions: f64,
     /// The last handset, or stranger, fills every occasion that is free
     #[arg(long, requires = "seconds", help_heading = "Continuous")]

@@ -111,7 +111,8 @@ impl Args {
         );
         if trial.accuracy < POOR_ACCURACY {
             warn(
-                "that is poor. Enrol more bursts or stronger ones, or compare methods with `prachprint evaluate --method all`",
+                "that is poor. Enrol more bursts or stronger ones, or compare methods with `prachprint evaluate \
+                 --method all`",
             );
         }
         Ok(())

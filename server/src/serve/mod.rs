@@ -72,7 +72,9 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     gnb_log: Option<PathBuf>,
     /// Post each alert to this URL, as JSON
-    #[arg(long, value_name = "URL", env = "PRACHPRINT_WEBHOOK", hide_env_values = true, value_parser = webhook::parse_url)]
+    #[arg(
+        long, value_name = "URL", env = "PRACHPRINT_WEBHOOK", hide_env_values = true, value_parser = webhook::parse_url
+    )]
     webhook: Option<ureq::http::Uri>,
     #[command(flatten)]
     door: Door,
@@ -96,7 +98,7 @@ impl Args {
         ensure!(
             !self.door.is_shared() || people.has_accounts()?,
             "bursts can identify people's phones, so sharing the server needs a login. Make the first account with \
-            `prachprint user add NAME --role admin --data DIR`, then serve with the same --data"
+             `prachprint user add NAME --role admin --data DIR`, then serve with the same --data"
         );
         let tls = self.door.has_tls().then(|| tls::configure(&self.door, &folder)).transpose()?;
         let listener = TcpListener::bind(self.door.listen)

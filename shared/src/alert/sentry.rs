@@ -32,7 +32,8 @@ impl Sentry {
             who: Some(who.clone()),
             summary: format!("{who} is on the air"),
             evidence: format!(
-                "Its bursts share a fingerprint that no enrolled handset has. The latest is {novelty:.1} standard deviations from the nearest, {closest}."
+                "Its bursts share a fingerprint that no enrolled handset has. The latest is {novelty:.1} standard \
+                 deviations from the nearest, {closest}."
             ),
             burst_ids: own.take(MOST_BURSTS).map(|(id, _)| *id).collect(),
         })

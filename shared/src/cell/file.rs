@@ -35,8 +35,8 @@ pub fn toml_text(settings: &Settings) -> String {
     let number = |key: &str, value: &Option<f64>| value.map_or(String::new(), |value| format!("{key} = {value}\n"));
     let set = toml::Value::try_from(restricted_set).expect("a restricted set is a string");
     format!(
-        "format = \"{format}\"\n{}root_index = {root_index}\nzero_correlation_zone = {zero_correlation_zone}\n\
-             restricted_set = {set}\nfdm = {fdm}\n{}",
+        "format = \"{format}\"\n{}root_index = {root_index}\nzero_correlation_zone = \
+         {zero_correlation_zone}\nrestricted_set = {set}\nfdm = {fdm}\n{}",
         number("scs_khz", scs_khz),
         number("frequency_hz", frequency_hz) + &number("scan_hz", scan_hz)
     )

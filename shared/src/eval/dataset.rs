@@ -144,7 +144,8 @@ impl Dataset {
         let Source { name, unlabelled, thinning, .. } = &self.sources[index];
         ensure!(
             !thinning.is_empty() || *unlabelled == 0,
-            "none of its {unlabelled} bursts has a label: annotate them with core:label, or label the whole file, as in LABEL={name}"
+            "none of its {unlabelled} bursts has a label: annotate them with core:label, or label the whole file, as \
+             in LABEL={name}"
         );
         ensure!(
             !thinning.is_empty(),

@@ -139,7 +139,11 @@ impl Study<'_> {
             )));
         }
         if standard.kind == RANDOM {
-            emit(Event::Warning("the split is random, as some handset was heard on one day and in one recording only. Random splits flatter".into()));
+            emit(Event::Warning(
+                "the split is random, as some handset was heard on one day and in one recording only. Random splits \
+                 flatter"
+                    .into(),
+            ));
         }
         Ok(())
     }

@@ -87,7 +87,8 @@ impl Description {
         let same_sequences = self.method.networks(cell).is_none() || cell.preambles() == self.cell.preambles();
         ensure!(
             same_shape && same_sequences,
-            "the model was trained on a cell of {}, but this cell has {cell}: give the model's cell with --cell, or train again",
+            "the model was trained on a cell of {}, but this cell has {cell}: give the model's cell with --cell, or \
+             train again",
             self.cell
         );
         Ok(())

@@ -54,7 +54,8 @@ impl Description {
         let Versioned { format_version } = serde_json::from_str(text).context("the model's description is damaged")?;
         ensure!(
             format_version == FORMAT_VERSION,
-            "the model has format version {format_version}, and this prachprint reads version {FORMAT_VERSION}: upgrade prachprint"
+            "the model has format version {format_version}, and this prachprint reads version {FORMAT_VERSION}: \
+             upgrade prachprint"
         );
         let description: Self = serde_json::from_str(text).context("the model's description is damaged")?;
         description.check()?;

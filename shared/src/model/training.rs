@@ -168,8 +168,11 @@ fn enrolment_warnings(enrolled: &Enrolled, labels: &[String]) -> Vec<String> {
     pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
     warnings.extend(pairs.iter().take(MOST_PAIRS_NAMED).map(|&(one, other, share)| {
         format!(
-            "{} and {} are too alike: about {:.0}% of their bursts would be confused. Check that they are two phones, and enrol more bursts or stronger ones",
-            labels[one], labels[other], 100.0 * share
+            "{} and {} are too alike: about {:.0}% of their bursts would be confused. Check that they are two phones, \
+             and enrol more bursts or stronger ones",
+            labels[one],
+            labels[other],
+            100.0 * share
         )
     }));
     warnings.extend(

@@ -38,7 +38,8 @@ impl Tuning {
             };
             ensure!(
                 2.0 * (middle_hz - centre_hz).abs() + width_hz <= rate_hz,
-                "the PRACH, {}, is outside the recorded band, {}: tune to {:.3} MHz, or give the right cell with --cell",
+                "the PRACH, {}, is outside the recorded band, {}: tune to {:.3} MHz, or give the right cell with \
+                 --cell",
                 span(middle_hz, width_hz),
                 span(centre_hz, rate_hz),
                 middle_hz / 1e6

@@ -9,9 +9,11 @@ use super::{
 use crate::cell::{Cell, Settings};
 
 pub const RADIO_OFFSET: &str = "The frequency is as this radio measured it, so it includes the radio's own tuning \
-    error, often some kilohertz. Carrier offsets will be counted from it. The gNB's file has the exact value.";
+                                error, often some kilohertz. Carrier offsets will be counted from it. The gNB's file \
+                                has the exact value.";
 pub const NO_CENTRE: &str = "The recording does not give its centre frequency. The PRACH is in its middle, so the \
-    cell has no frequency, and suits only recordings that are tuned alike. Scan with --center to get one.";
+                             cell has no frequency, and suits only recordings that are tuned alike. Scan with \
+                             --center to get one.";
 
 /// "1, 2 or 3"
 fn any_of(values: impl IntoIterator<Item = impl ToString>) -> String {
@@ -92,8 +94,8 @@ pub fn swap(reading: &Reading) -> Option<String> {
              add or remove --swap-iq when you use it."
         }
         (false, true) => {
-            "These bursts would look the same if the radio swapped I and Q, which mirrors the roots and the \
-             frequency. Few radios do. Bursts on more roots, or the gNB's file, settle it."
+            "These bursts would look the same if the radio swapped I and Q, which mirrors the roots and the frequency. \
+             Few radios do. Bursts on more roots, or the gNB's file, settle it."
         }
         (false, false) => return None,
     };
@@ -140,8 +142,8 @@ pub fn off_centre(offset_hz: f64, frequency_hz: f64, given: bool) -> String {
 
 pub fn not_a_radio_frequency(offset_hz: f64) -> String {
     format!(
-        "The PRACH is {:+.3} MHz from the recording's centre frequency, where no cell can be, so the frequency is left \
-         out. Scan again with the real --center.",
+        "The PRACH is {:+.3} MHz from the recording's centre frequency, where no cell can be, so the frequency is \
+         left out. Scan again with the real --center.",
         offset_hz / 1e6
     )
 }

@@ -32,7 +32,9 @@ pub fn guided(common: Common) -> AnyView {
         view! {
             <div class="enrolling" id="enrolment">
                 <h3>"Enrolling "{name(whose)}</h3>
-                <p>"Keep the other phones quiet. Switch this one's flight mode on and off, and let it connect each time, until the bar is full."</p>
+                <p>
+                    "Keep the other phones quiet. Switch this one's flight mode on and off, and let it connect each time, until the bar is full."
+                </p>
                 {move || followed.get().flatten().map(progress)}
                 <div class="controls" hidden=move || !server.lets(Role::Operator)>
                     {button("Confirm", move || server.ask("POST", PATH, JsValue::NULL))}
@@ -51,7 +53,14 @@ pub fn guided(common: Common) -> AnyView {
 fn progress(Enrolment { bursts_heard, bursts_usable, quality, advice, .. }: Enrolment) -> AnyView {
     let text =
         format!(" Quality {:.0}%, from {bursts_usable} of the {bursts_heard} bursts heard.", (100.0 * quality).floor());
-    view! { <p role="status"><progress aria-label="Quality" value=quality.to_string()></progress>{text}</p>{advice.into_iter().map(remark).collect_view()} }.into_any()
+    view! {
+        <p role="status">
+            <progress aria-label="Quality" value=quality.to_string()></progress>
+            {text}
+        </p>
+        {advice.into_iter().map(remark).collect_view()}
+    }
+    .into_any()
 }
 
 /// `number` gives the server's number for the stranger, once that is known.

@@ -34,8 +34,12 @@ pub fn list(server: Server) -> AnyView {
             handsets.into_iter().map(row).collect(),
         ),
     };
-    let content =
-        view! { {move || handsets.get().map(table)}<p><a href="#live">"Enrol a phone in the live view"</a></p> };
+    let content = view! {
+        {move || handsets.get().map(table)}
+        <p>
+            <a href="#live">"Enrol a phone in the live view"</a>
+        </p>
+    };
     panel("Handsets", content.into_any())
 }
 

@@ -32,8 +32,7 @@ pub fn page(state: State, id: u64) -> AnyView {
             <section class="panel" id="handset">
                 <h2>{name(handset.name.clone())}</h2>
                 <dl class="facts">
-                    {fact("Standing", standing(handset))}
-                    {fact("Labelled bursts", handset.labelled_bursts.to_string())}
+                    {fact("Standing", standing(handset))} {fact("Labelled bursts", handset.labelled_bursts.to_string())}
                     {fact("Last known", last_heard(handset))}
                 </dl>
                 {server.lets(Role::Operator).then(|| controls(server, handset.clone(), others.collect()))}

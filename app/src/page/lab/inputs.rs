@@ -48,11 +48,26 @@ pub fn Inputs(state: State) -> impl IntoView {
         view! {
             <div class="drop" id=format!("{id}-zone") on:dragover=|event| event.prevent_default() on:drop=dropped>
                 <h3>{title}" "<span class="muted">{hint}</span></h3>
-                <ul><For each=origins key=Source::name children=move |source| source_line(state, source) /></ul>
+                <ul>
+                    <For each=origins key=Source::name children=move |source| source_line(state, source) />
+                </ul>
                 <div class="controls">
-                    <FileButton id=id text="Add files\u{2026}" multiple=true on_files=move |files| state.add_files(files, for_testing) />
-                    <button id=format!("{id}-simulate") on:click=simulate>"Simulate"</button>
-                    <button id=format!("{id}-store") hidden=move || state.common.server.is_absent() on:click=move |_| add(Origin::Store)>"From the server's store"</button>
+                    <FileButton
+                        id=id
+                        text="Add files\u{2026}"
+                        multiple=true
+                        on_files=move |files| state.add_files(files, for_testing)
+                    />
+                    <button id=format!("{id}-simulate") on:click=simulate>
+                        "Simulate"
+                    </button>
+                    <button
+                        id=format!("{id}-store")
+                        hidden=move || state.common.server.is_absent()
+                        on:click=move |_| add(Origin::Store)
+                    >
+                        "From the server's store"
+                    </button>
                 </div>
             </div>
         }
@@ -64,18 +79,29 @@ pub fn Inputs(state: State) -> impl IntoView {
         inputs.cell_file.take_if(|cell_file| *cell_file == name);
     };
     let other_line = move |kind: &'static str, name: String| {
-        view! { <li><bdi>{format!("{kind}: {name}")}</bdi>{remove_button(name.clone(), move || forget(name.clone()))}</li> }
+        view! {
+            <li>
+                <bdi>{format!("{kind}: {name}")}</bdi>
+                {remove_button(name.clone(), move || forget(name.clone()))}
+            </li>
+        }
     };
     view! {
         <section class="panel" aria-label="Recordings">
             <h2>"1. Recordings"</h2>
-            <p class="muted">"Drop SigMF recordings (both files of a pair, or an archive), raw samples, models or a cell file. They stay on this machine."</p>
+            <p class="muted">
+                "Drop SigMF recordings (both files of a pair, or an archive), raw samples, models or a cell file. They stay on this machine."
+            </p>
             {side(false, "train", "Train on", "")}
             {side(true, "test", "Test on", "if empty, the last days or recordings above")}
             <ul class="others">
                 {move || {
                     let (models, cell_file) = others.get();
-                    models.into_iter().map(|name| other_line("Model", name)).chain(cell_file.map(|name| other_line("Cell", name))).collect_view()
+                    models
+                        .into_iter()
+                        .map(|name| other_line("Model", name))
+                        .chain(cell_file.map(|name| other_line("Cell", name)))
+                        .collect_view()
                 }}
             </ul>
             <div class="controls">
@@ -87,7 +113,11 @@ pub fn Inputs(state: State) -> impl IntoView {
 }
 
 fn remove_button(name: String, remove: impl Fn() + 'static) -> impl IntoView {
-    view! { <button class="remove" aria-label=format!("Remove {name}") on:click=move |_| remove()>"\u{d7}"</button> }
+    view! {
+        <button class="remove" aria-label=format!("Remove {name}") on:click=move |_| remove()>
+            "\u{d7}"
+        </button>
+    }
 }
 
 fn source_line(state: State, source: Source) -> impl IntoView {
@@ -117,5 +147,11 @@ fn source_line(state: State, source: Source) -> impl IntoView {
         }
     });
     let remove = move || state.inputs.write().sources.retain(|source| source.origin != origin.get_value());
-    view! { <li><bdi>{source.name()}</bdi>{remove_button(source.name(), remove)}{options}</li> }
+    view! {
+        <li>
+            <bdi>{source.name()}</bdi>
+            {remove_button(source.name(), remove)}
+            {options}
+        </li>
+    }
 }

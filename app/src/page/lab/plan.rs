@@ -23,9 +23,22 @@ fn choices<T: Copy + PartialEq + Send + Sync + 'static>(
                     all.get_value().into_iter().filter(|other| (*other == one) != chosen.contains(other)).collect()
             })
         };
-        view! { <label title=title><input type="checkbox" id=format!("choose-{name}") prop:checked=move || chosen.read().contains(&one) on:change=toggle />{name}</label> }
+        view! {
+            <label title=title>
+                <input
+                    type="checkbox"
+                    id=format!("choose-{name}")
+                    prop:checked=move || chosen.read().contains(&one)
+                    on:change=toggle
+                />
+                {name}
+            </label>
+        }
     };
-    view! { {all.get_value().into_iter().map(choice).collect_view()}<button on:click=move |_| chosen.set(all.get_value())>"All"</button> }
+    view! {
+        {all.get_value().into_iter().map(choice).collect_view()}
+        <button on:click=move |_| chosen.set(all.get_value())>"All"</button>
+    }
 }
 
 #[component]
@@ -60,8 +73,14 @@ pub fn PlanForm(state: State) -> impl IntoView {
     view! {
         <section class="panel" aria-label="Study">
             <h2>"2. Study"</h2>
-            <fieldset><legend>"Methods"</legend>{choices(Method::all().into(), methods, |method| (method.name(), ""))}</fieldset>
-            <fieldset><legend>"Experiments"</legend>{choices(Experiment::all().into(), experiments, |experiment| (experiment.name(), experiment.title()))}</fieldset>
+            <fieldset>
+                <legend>"Methods"</legend>
+                {choices(Method::all().into(), methods, |method| (method.name(), ""))}
+            </fieldset>
+            <fieldset>
+                <legend>"Experiments"</legend>
+                {choices(Experiment::all().into(), experiments, |experiment| (experiment.name(), experiment.title()))}
+            </fieldset>
             <div class="controls">
                 <NumberField text="Seed" value=seed range=0..=1_000_000 />
                 <NumberField text="Repeats" value=repeats range=1..=100 />
@@ -69,11 +88,21 @@ pub fn PlanForm(state: State) -> impl IntoView {
                 <NumberField text="Epochs (0: automatic)" value=epochs range=0..=1000 />
             </div>
             <div class="controls run">
-                <button class="primary" id="run" disabled=move || is_busy() || obstacle().is_some() on:click=run>"Run"</button>
+                <button class="primary" id="run" disabled=move || is_busy() || obstacle().is_some() on:click=run>
+                    "Run"
+                </button>
                 <Show when=is_busy fallback=move || view! { <span class="muted">{obstacle}</span> }>
-                    <button id="cancel" on:click=move |_| state.cancel()>"Cancel"</button>
-                    <progress max="1" aria-label="Progress" value=move || state.progress.read().as_ref().map(|(share, _)| *share)></progress>
-                    <span class="muted" id="doing">{move || state.progress.get().map(|(_, what)| what)}</span>
+                    <button id="cancel" on:click=move |_| state.cancel()>
+                        "Cancel"
+                    </button>
+                    <progress
+                        max="1"
+                        aria-label="Progress"
+                        value=move || state.progress.read().as_ref().map(|(share, _)| *share)
+                    ></progress>
+                    <span class="muted" id="doing">
+                        {move || state.progress.get().map(|(_, what)| what)}
+                    </span>
                 </Show>
             </div>
         </section>

@@ -39,14 +39,24 @@ pub fn Results(state: State) -> impl IntoView {
     });
     let place = move || examples.read().1;
     view! {
-        <Show when=move || !state.outcomes.read().is_empty()><Downloads state /></Show>
-        <div id="results" on:click=clicked inner_html=move || report::sections(&state.outcomes.read(), true).into_string()></div>
+        <Show when=move || !state.outcomes.read().is_empty()>
+            <Downloads state />
+        </Show>
+        <div
+            id="results"
+            on:click=clicked
+            inner_html=move || report::sections(&state.outcomes.read(), true).into_string()
+        ></div>
         <div hidden=move || state.inspection.read().is_none()>
             <Inspector id="lab-inspector" inspection=state.inspection>
                 <span class="controls">
-                    <button disabled=move || place() == 0 on:click=move |_| show(place() - 1)>"Previous"</button>
+                    <button disabled=move || place() == 0 on:click=move |_| show(place() - 1)>
+                        "Previous"
+                    </button>
                     {move || format!("{} of {}", place() + 1, examples.read().0.len())}
-                    <button disabled={move || place() + 1 >= examples.read().0.len()} on:click=move |_| show(place() + 1)>"Next"</button>
+                    <button disabled=move || place() + 1 >= examples.read().0.len() on:click=move |_| show(place() + 1)>
+                        "Next"
+                    </button>
                 </span>
             </Inspector>
         </div>
@@ -64,7 +74,11 @@ fn Downloads(state: State) -> impl IntoView {
                     write(state, &outcomes.iter().map(|outcome| &outcome.trial).collect::<Vec<_>>()).as_bytes(),
                 ));
             };
-            view! { <button id=id on:click=save>{text}</button> }
+            view! {
+                <button id=id on:click=save>
+                    {text}
+                </button>
+            }
         };
     let document = |state: State, _: &[&Trial]| {
         let sources: Vec<String> = state
@@ -85,7 +99,13 @@ fn Downloads(state: State) -> impl IntoView {
         view! {
             <span class="trained">
                 <button on:click=move |_| download(&file.get_value())>{name}</button>
-                <button hidden=move || state.common.server.is_absent() title="Run it on the live stream, beside the deployed model" on:click=compare>"Try live"</button>
+                <button
+                    hidden=move || state.common.server.is_absent()
+                    title="Run it on the live stream, beside the deployed model"
+                    on:click=compare
+                >
+                    "Try live"
+                </button>
             </span>
         }
     };
@@ -94,7 +114,12 @@ fn Downloads(state: State) -> impl IntoView {
             <h2>"3. Results"</h2>
             <span class="muted">"Download"</span>
             {save("save-csv", "CSV", "results.csv", |_, trials| table::to_csv(trials))}
-            {save("save-json", "JSON", "results.json", |_, trials| serde_json::to_string_pretty(trials).unwrap_or_default())}
+            {save(
+                "save-json",
+                "JSON",
+                "results.json",
+                |_, trials| serde_json::to_string_pretty(trials).unwrap_or_default(),
+            )}
             {save("save-report", "HTML report", "report.html", document)}
             {move || state.trained.get().into_iter().map(model).collect_view()}
         </div>

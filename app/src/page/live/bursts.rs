@@ -52,28 +52,57 @@ pub fn Bursts(state: State) -> impl IntoView {
         )
     };
     view! {
-        <section class="panel bursts" class:comparing=is_comparing class:answered=has_tc_rntis aria-label="Latest bursts">
+        <section
+            class="panel bursts"
+            class:comparing=is_comparing
+            class:answered=has_tc_rntis
+            aria-label="Latest bursts"
+        >
             <div class="heading">
                 <h2>"Latest bursts"</h2>
-                <button id="export-verdicts" on:click=move |_| state.send(Request::ExportVerdicts, &[])>"Download CSV"</button>
+                <button id="export-verdicts" on:click=move |_| state.send(Request::ExportVerdicts, &[])>
+                    "Download CSV"
+                </button>
             </div>
-            <p class="muted" id="totals">{totals}</p>
+            <p class="muted" id="totals">
+                {totals}
+            </p>
             <Show when=is_comparing>
                 <p id="comparison">
                     <bdi>{move || candidate.get().map(|file| file.name())}</bdi>
                     {move || format!(" disagrees on {}. ", state.totals.get().disagreements)}
-                    <label><input type="checkbox" bind:checked=only_disputed />"Only those"</label>" "
+                    <label>
+                        <input type="checkbox" bind:checked=only_disputed />
+                        "Only those"
+                    </label>
+                    " "
                     <button on:click=move |_| candidate.set(None)>"Stop comparing"</button>
                 </p>
             </Show>
-            <div class="scrolls" tabindex="0" role="group" aria-label="Bursts; the up and down keys choose one" on:keydown=step>
+            <div
+                class="scrolls"
+                tabindex="0"
+                role="group"
+                aria-label="Bursts; the up and down keys choose one"
+                on:keydown=step
+            >
                 <table on:click=move |event| clicked_burst(&event).into_iter().for_each(|id| state.choose(id))>
-                    <thead><tr>
-                        <th>"Time, UTC"</th><th class="number" title="Preamble">"Pre."</th><th class="number">"Offset, Hz"</th><th class="number">"SNR, dB"</th>
-                        <th>"Verdict"</th><th hidden=move || !is_comparing()>"Candidate"</th>
-                        <th hidden=move || !has_tc_rntis.get()>"TC-RNTI"</th>
-                    </tr></thead>
-                    <Show when=shows_disputed fallback=move || list(state, state.rows)>{list(state, state.disagreements)}</Show>
+                    <thead>
+                        <tr>
+                            <th>"Time, UTC"</th>
+                            <th class="number" title="Preamble">
+                                "Pre."
+                            </th>
+                            <th class="number">"Offset, Hz"</th>
+                            <th class="number">"SNR, dB"</th>
+                            <th>"Verdict"</th>
+                            <th hidden=move || !is_comparing()>"Candidate"</th>
+                            <th hidden=move || !has_tc_rntis.get()>"TC-RNTI"</th>
+                        </tr>
+                    </thead>
+                    <Show when=shows_disputed fallback=move || list(state, state.rows)>
+                        {list(state, state.disagreements)}
+                    </Show>
                 </table>
             </div>
         </section>
@@ -114,7 +143,11 @@ fn line((row, look): (Row, Look)) -> impl IntoView {
     let Row { id, time_s, label, detection, judgement, candidate, .. } = row;
     let clock: String = time::readable(time_s).chars().skip(11).collect();
     view! {
-        <tr data-id=id.to_string() aria-current=look.is_chosen.then_some("true") title=label.map(|label| format!("Labelled {label}"))>
+        <tr
+            data-id=id.to_string()
+            aria-current=look.is_chosen.then_some("true")
+            title=label.map(|label| format!("Labelled {label}"))
+        >
             <td>{clock}</td>
             <td class="number">{detection.preamble}</td>
             <td class="number">{format!("{:.0}", detection.cfo_hz)}</td>

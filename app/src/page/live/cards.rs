@@ -17,9 +17,14 @@ pub fn Cards(state: State) -> impl IntoView {
     let everyone =
         Memo::new(move |_| state.cards.with(|cards| cards.iter().map(|card| card.who.clone()).collect::<Vec<_>>()));
     view! {
-        <ul class="cards"><For each=move || everyone.get() key=Who::clone children=move |who| card(state, who) /></ul>
+        <ul class="cards">
+            <For each=move || everyone.get() key=Who::clone children=move |who| card(state, who) />
+        </ul>
         <Show when=move || state.model.with(Option::is_none)>
-            <p class="muted">"No handset is enrolled, so every verdict is unsure. First "<a href="#setup">"load the gNB's file"</a>", then enrol each phone here."</p>
+            <p class="muted">
+                "No handset is enrolled, so every verdict is unsure. First "<a href="#setup">"load the gNB's file"</a>
+                ", then enrol each phone here."
+            </p>
         </Show>
     }
 }
@@ -35,10 +40,22 @@ fn card(state: State, who: Who) -> impl IntoView {
     let summary = move |Card { verdict, confidence, bursts, closest, .. }: Card| {
         view! {
             <p>
-                {verdict.map_or_else(|| view! { <span class="muted">"Not heard"</span> }.into_any(), |verdict| verdict_mark(verdict).into_any())}" "
-                <span title="Confidence, from its bursts together">{confidence.map(confidence_text)}</span>
+                {verdict
+                    .map_or_else(
+                        || view! { <span class="muted">"Not heard"</span> }.into_any(),
+                        |verdict| verdict_mark(verdict).into_any(),
+                    )}" " <span title="Confidence, from its bursts together">{confidence.map(confidence_text)}</span>
             </p>
-            <p class="muted">{format!("{bursts} burst{}", if bursts == 1 { "" } else { "s" })}{closest.map(|closest| view! { ", nearest "<bdi>{closest}</bdi> })}</p>
+            <p class="muted">
+                {format!("{bursts} burst{}", if bursts == 1 { "" } else { "s" })}
+                {closest
+                    .map(|closest| {
+                        view! {
+                            ", nearest "
+                            <bdi>{closest}</bdi>
+                        }
+                    })}
+            </p>
         }
     };
     let heard = move || {
@@ -56,10 +73,17 @@ fn card(state: State, who: Who) -> impl IntoView {
     });
     view! {
         <li class=move || format!("card is-{}", verdict().map_or("quiet".into(), |verdict| verdict.to_string()))>
-            <button class="thumbnail" aria-label=move || format!("Inspect the last burst of {}", name.get()) disabled=move || last().is_none()
-                on:click=move |_| last().into_iter().for_each(|last| state.choose(last.burst_id)) inner_html=thumbnail></button>
+            <button
+                class="thumbnail"
+                aria-label=move || format!("Inspect the last burst of {}", name.get())
+                disabled=move || last().is_none()
+                on:click=move |_| last().into_iter().for_each(|last| state.choose(last.burst_id))
+                inner_html=thumbnail
+            ></button>
             <div>
-                <h3 dir="auto" title=name>{name}</h3>
+                <h3 dir="auto" title=name>
+                    {name}
+                </h3>
                 {move || card.get().map(summary)}
                 <p class="muted">{heard}</p>
                 {enrol}

@@ -36,9 +36,15 @@ pub fn Health(state: State) -> impl IntoView {
         (fact("Input", (name(input.name), " ", simulated_badge(input.simulated))), facts)
     };
     view! {
-        <dl class="facts panel" id="health">{move || server.status.get().map(facts)}</dl>
-        <div id="faults" role="alert">{move || faults.get().into_iter().map(|fault| view! { <p class="notice fault">{fault}</p> }).collect_view()}</div>
-        {move || warnings.get().into_iter().flatten().map(|warning| view! { <p class="notice">{warning}</p> }).collect_view()}
+        <dl class="facts panel" id="health">
+            {move || server.status.get().map(facts)}
+        </dl>
+        <div id="faults" role="alert">
+            {move || faults.get().into_iter().map(|fault| view! { <p class="notice fault">{fault}</p> }).collect_view()}
+        </div>
+        {move || {
+            warnings.get().into_iter().flatten().map(|warning| view! { <p class="notice">{warning}</p> }).collect_view()
+        }}
     }
 }
 

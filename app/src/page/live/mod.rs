@@ -57,7 +57,10 @@ pub fn Live(state: State) -> impl IntoView {
         <div class="columns">
             <bursts::Bursts state />
             <Inspector id="live-inspector" inspection=state.inspection>
-                <Show when=move || state.chosen.get().is_some() fallback=move || view! { <span class="muted">{following}</span> }>
+                <Show
+                    when=move || state.chosen.get().is_some()
+                    fallback=move || view! { <span class="muted">{following}</span> }
+                >
                     <button on:click=move |_| state.chosen.set(None)>"Follow the newest"</button>
                 </Show>
             </Inspector>

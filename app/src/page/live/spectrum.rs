@@ -68,15 +68,26 @@ pub fn Spectrum(common: Common) -> impl IntoView {
     let legend = move || {
         let (loudest, quietest) = range.get();
         format!(
-            "-{quietest} to -{loudest} dBFS. The PRACH band is shaded; red ticks beside it are bursts, over the last 15 s."
+            "-{quietest} to -{loudest} dBFS. The PRACH band is shaded; red ticks beside it are bursts, over the last \
+             15 s."
         )
     };
     view! {
-        <section class="panel spectrum" id="spectrum" aria-label="Spectrum" hidden=move || rows.with(VecDeque::is_empty)>
+        <section
+            class="panel spectrum"
+            id="spectrum"
+            aria-label="Spectrum"
+            hidden=move || rows.with(VecDeque::is_empty)
+        >
             <h2>"Spectrum"</h2>
-            <svg viewBox=format!("0 0 {SPECTRUM_BINS} 100") preserveAspectRatio="none" aria-hidden="true">{marked}<polyline points=trace /></svg>
+            <svg viewBox=format!("0 0 {SPECTRUM_BINS} 100") preserveAspectRatio="none" aria-hidden="true">
+                {marked}
+                <polyline points=trace />
+            </svg>
             <canvas node_ref=canvas width=SPECTRUM_BINS height=SPECTRUM_ROWS role="img" aria-label="Waterfall"></canvas>
-            <p class="captions">{move || band.get().flatten().map(|band| band.captions.map(|caption| view! { <span>{caption}</span> }))}</p>
+            <p class="captions">
+                {move || band.get().flatten().map(|band| band.captions.map(|caption| view! { <span>{caption}</span> }))}
+            </p>
             <p class="muted">{legend}</p>
         </section>
     }

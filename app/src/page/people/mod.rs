@@ -25,7 +25,10 @@ pub fn page(server: Server) -> AnyView {
         let (is_admin, has_account) = (you.role == Role::Admin, you.name.is_some());
         Some(view! {
             <div class="setup">
-                <div>{is_admin.then(|| accounts::view(server))}{has_account.then(|| (own_password(server), tokens::view(server, you.role)))}</div>
+                <div>
+                    {is_admin.then(|| accounts::view(server))}
+                    {has_account.then(|| (own_password(server), tokens::view(server, you.role)))}
+                </div>
                 <div>{is_admin.then(|| audit(server))}</div>
             </div>
         })

@@ -47,7 +47,13 @@ pub fn view(server: Server, own_role: Role) -> AnyView {
         },
     );
     let shown_once = move || {
-        secret.get().map(|secret| view! { <p class="notice"><span>"Copy it now, as it is not shown again: "<code id="secret">{secret}</code></span></p> })
+        secret.get().map(|secret| {
+            view! {
+                <p class="notice">
+                    <span>"Copy it now, as it is not shown again: "<code id="secret">{secret}</code></span>
+                </p>
+            }
+        })
     };
     panel("API tokens", (table, add, shown_once).into_any())
 }

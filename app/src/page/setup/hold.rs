@@ -23,9 +23,13 @@ pub fn bar(server: Server) -> AnyView {
         text.extend((!asked_by.is_empty()).then(|| format!(" Asked for by {}.", asked_by.join(", "))));
         let take_over =
             (role == Role::Admin && holder.is_some_and(|holder| holder != you)).then(|| act("Take it over", "PUT"));
-        Some(
-            view! { <div class="panel controls" id="hold">{name(text)}{(role >= Role::Operator).then_some(action)}{take_over}</div> },
-        )
+        Some(view! {
+            <div class="panel controls" id="hold">
+                {name(text)}
+                {(role >= Role::Operator).then_some(action)}
+                {take_over}
+            </div>
+        })
     };
     shown.into_any()
 }

@@ -37,6 +37,9 @@ pub fn page(server: Server) -> AnyView {
 
 fn stage(server: Server) -> AnyView {
     let buttons = SCENES.map(|(text, scene)| button(text, move || server.ask("POST", "api/stage", json(&scene))));
-    let content = view! { {remark("Each plays for a few seconds, and all but the crowd raise an alert.")}<div class="controls">{buttons}</div> };
+    let content = view! {
+        {remark("Each plays for a few seconds, and all but the crowd raise an alert.")}
+        <div class="controls">{buttons}</div>
+    };
     panel("Stage a scene in the simulated cell", content.into_any())
 }

@@ -115,5 +115,9 @@ fn devices(server: Server, switch: AnyView) -> AnyView {
         true => remark("No USRP answered. Check its cable and power, and that the gNB is not using it."),
         false => found.into_iter().map(line).collect_view().into_any(),
     };
-    view! { <div class="controls">{switch}{button("Look for USRPs", look)}</div><div id="devices">{move || found.get().map(listed)}</div> }.into_any()
+    view! {
+        <div class="controls">{switch}{button("Look for USRPs", look)}</div>
+        <div id="devices">{move || found.get().map(listed)}</div>
+    }
+    .into_any()
 }

@@ -31,9 +31,12 @@ pub fn view(server: Server) -> AnyView {
             (has_cell.then(|| button("Use this cell", adopt)), act("Stop scanning", "DELETE", "api/scan")).into_any()
         }
     };
-    let idle = "For a file that leaves the frequency open. With no file, first set the radio to the carrier's uplink frequency.";
+    let idle = "For a file that leaves the frequency open. With no file, first set the radio to the carrier's uplink \
+                frequency.";
     let content = view! {
-        <div id="scan" role="status">{move || followed.get().flatten().map_or_else(|| remark(idle), found)}</div>
+        <div id="scan" role="status">
+            {move || followed.get().flatten().map_or_else(|| remark(idle), found)}
+        </div>
         <div class="controls">{controls}</div>
     };
     panel("Scan", content.into_any())

@@ -58,7 +58,8 @@ pub fn run() {
             serde_json::from_value(browser.script(WATCH, &json!([]))).unwrap();
         let [median, worst] = [0.5, 0.99].map(|share| quantile(lags_ms.clone(), share));
         println!(
-            "{what}: air to screen {median:.0} ms, {worst:.0} at the 99th percentile of {} rows; {frames_per_s:.1} frames a second",
+            "{what}: air to screen {median:.0} ms, {worst:.0} at the 99th percentile of {} rows; {frames_per_s:.1} \
+             frames a second",
             lags_ms.len()
         );
     };

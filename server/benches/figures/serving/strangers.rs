@@ -21,7 +21,10 @@ pub fn run() {
             server.client().list("api/alerts").len()
         );
 
-        folder.run(&format!("simulate --out visit --fleet {fleet} --handsets 10 --bursts 40 --first-day 7 --days 1 --seed 3 {SLOW} {later}"));
+        folder.run(&format!(
+            "simulate --out visit --fleet {fleet} --handsets 10 --bursts 40 --first-day 7 --days 1 --seed 3 {SLOW} \
+             {later}"
+        ));
         let server = folder.serve("--source visit --model model");
         server.wait_until("finished");
         let (client, mut needed) = (server.client(), Vec::new());

@@ -36,7 +36,10 @@ pub async fn export(state: Shared, caller: Who, Query(search): Query<Search>) ->
 }
 
 /// Adds the bursts of a SigMF archive to the store, with their labels.
-#[utoipa::path(post, path = "/api/import", request_body(content_type = "application/x-tar"), responses((status = OK, body = Outcome)))]
+#[utoipa::path(
+    post, path = "/api/import", request_body(content_type = "application/x-tar"),
+    responses((status = OK, body = Outcome))
+)]
 pub async fn import(state: Shared, caller: Who, mut body: Body) -> Answer<Outcome> {
     let spool = tempfile::Builder::new().suffix(".sigmf").tempfile_in(&state.store.folder);
     let (file, path) = spool.context("cannot hold the upload")?.into_parts();

@@ -83,14 +83,20 @@ fn frames(state: &State, which: Which, limit: u32) -> anyhow::Result<(Vec<u8>, u
 }
 
 /// This cell's labelled bursts with their samples, oldest first, as the stream's frames end to end.
-#[utoipa::path(get, path = "/api/bursts/labelled", params(Page), responses((status = OK, content_type = "application/octet-stream")))]
+#[utoipa::path(
+    get, path = "/api/bursts/labelled", params(Page),
+    responses((status = OK, content_type = "application/octet-stream"))
+)]
 pub async fn labelled(state: Shared, Query(page): Query<Page>) -> Result<Vec<u8>, ApiError> {
     let limit = checked(page.limit)?;
     blocking(&state, move |state| Ok(frames(state, Which::LabelledAfter(page.after.unwrap_or(0)), limit)?.0)).await
 }
 
 /// One burst with its samples, as a hello frame and a burst frame.
-#[utoipa::path(get, path = "/api/bursts/{id}", params(("id" = u64, Path)), responses((status = OK, content_type = "application/octet-stream")))]
+#[utoipa::path(
+    get, path = "/api/bursts/{id}", params(("id" = u64, Path)),
+    responses((status = OK, content_type = "application/octet-stream"))
+)]
 pub async fn samples(state: Shared, Path(id): Path<u64>) -> Result<Vec<u8>, ApiError> {
     blocking(&state, move |state| match frames(state, Which::Id(id), 1)? {
         (_, 0) => Err(Missing(format!("burst {id} of this cell with its samples")).into()),

@@ -17,7 +17,10 @@ pub struct File {
 }
 
 /// Takes an OpenAirInterface, srsRAN or TOML file as the cell. It ends any scan, and the radio's tuning follows from it.
-#[utoipa::path(put, path = "/api/cell", params(File), request_body(content = String, content_type = "text/plain"), responses((status = OK, body = Object)))]
+#[utoipa::path(
+    put, path = "/api/cell", params(File), request_body(content = String, content_type = "text/plain"),
+    responses((status = OK, body = Object))
+)]
 pub async fn set(state: Shared, caller: Who, Query(file): Query<File>, text: String) -> Answer<Cell> {
     let changed = caller.change(&state, move |state| {
         let cell = Cell::parse(&file.name, &text)?;

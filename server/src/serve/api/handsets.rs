@@ -21,7 +21,9 @@ pub async fn list(state: Shared) -> Answer<Vec<Handset>> {
 }
 
 /// A handset, with its drift.
-#[utoipa::path(get, path = "/api/handsets/{id}", params(("id" = u64, Path)), responses((status = OK, body = HandsetRecord)))]
+#[utoipa::path(
+    get, path = "/api/handsets/{id}", params(("id" = u64, Path)), responses((status = OK, body = HandsetRecord))
+)]
 pub async fn one(state: Shared, Path(id): Path<u64>) -> Answer<HandsetRecord> {
     answer(&state, move |state| {
         Ok(HandsetRecord {
@@ -40,7 +42,9 @@ pub async fn enrol_stranger(state: Shared, caller: Who, Json(stranger): Json<Str
 }
 
 /// Renames, retires, enrols or merges a handset.
-#[utoipa::path(patch, path = "/api/handsets/{id}", params(("id" = u64, Path)), responses((status = OK, body = Outcome)))]
+#[utoipa::path(
+    patch, path = "/api/handsets/{id}", params(("id" = u64, Path)), responses((status = OK, body = Outcome))
+)]
 pub async fn change(
     state: Shared,
     caller: Who,

@@ -29,7 +29,10 @@ pub async fn download(state: Shared) -> Result<Vec<u8>, ApiError> {
 }
 
 /// Deploys a safetensors file as a new version, which judges every burst from now on.
-#[utoipa::path(put, path = "/api/model", request_body(content_type = "application/octet-stream"), responses((status = OK, body = DeployedModel)))]
+#[utoipa::path(
+    put, path = "/api/model", request_body(content_type = "application/octet-stream"),
+    responses((status = OK, body = DeployedModel))
+)]
 pub async fn upload(state: Shared, caller: Who, file: Bytes) -> Answer<DeployedModel> {
     caller
         .change(&state, move |state| fleet::deploy_file(state, &file, "Uploaded").and_then(|()| announced(state)))
@@ -43,7 +46,10 @@ pub async fn versions(state: Shared) -> Answer<Vec<ModelVersion>> {
 }
 
 /// A version, as a safetensors file.
-#[utoipa::path(get, path = "/api/models/{id}", params(("id" = u64, Path)), responses((status = OK, content_type = "application/octet-stream")))]
+#[utoipa::path(
+    get, path = "/api/models/{id}", params(("id" = u64, Path)),
+    responses((status = OK, content_type = "application/octet-stream"))
+)]
 pub async fn download_version(state: Shared, Path(id): Path<u64>) -> Result<Vec<u8>, ApiError> {
     blocking(&state, move |state| {
         state.store.read(|database| models::load(database, &state.run().origin, id))?.to_bytes()
@@ -52,7 +58,9 @@ pub async fn download_version(state: Shared, Path(id): Path<u64>) -> Result<Vec<
 }
 
 /// Deploys a version, as in rolling back.
-#[utoipa::path(post, path = "/api/models/{id}/deploy", params(("id" = u64, Path)), responses((status = OK, body = DeployedModel)))]
+#[utoipa::path(
+    post, path = "/api/models/{id}/deploy", params(("id" = u64, Path)), responses((status = OK, body = DeployedModel))
+)]
 pub async fn deploy(state: Shared, caller: Who, Path(id): Path<u64>) -> Answer<DeployedModel> {
     caller.change(&state, move |state| fleet::deploy_version(state, id).and_then(|()| announced(state))).await
 }

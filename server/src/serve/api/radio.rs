@@ -29,7 +29,9 @@ fn check(settings: &RadioSettings) -> anyhow::Result<()> {
 }
 
 /// Changes those of the radio's settings that are given; null is its default. The status shows what it granted.
-#[utoipa::path(patch, path = "/api/radio", request_body = RadioSettings, responses((status = OK, body = RadioSettings)))]
+#[utoipa::path(
+    patch, path = "/api/radio", request_body = RadioSettings, responses((status = OK, body = RadioSettings))
+)]
 pub async fn set(
     state: Shared,
     caller: Who,

@@ -19,7 +19,10 @@ use super::{
 use crate::serve::state::State;
 
 #[derive(OpenApi)]
-#[openapi(info(title = "prachprint"), components(schemas(ApiError, prachprint_shared::verdict::Verdict)), security(("token" = [])))]
+#[openapi(
+    info(title = "prachprint"), components(schemas(ApiError, prachprint_shared::verdict::Verdict)),
+    security(("token" = []))
+)]
 struct Api;
 
 /// The OpenAPI document, as JSON.

@@ -42,7 +42,8 @@ pub fn check_can_learn(state: &State) -> Result<()> {
     let method = state.deployment().map_or(Method::Default, |deployment| deployment.model.description.method);
     ensure!(
         method == Method::Default,
-        "the deployed model is of method {method}, which cannot take or lose a handset: deploy one of the default method"
+        "the deployed model is of method {method}, which cannot take or lose a handset: deploy one of the default \
+         method"
     );
     Ok(())
 }

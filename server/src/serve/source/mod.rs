@@ -21,8 +21,9 @@ use super::{state::State, store::runs::Origin, watcher::Message};
 use crate::input::RecordingArgs;
 
 #[cfg(not(feature = "uhd"))]
-const NO_UHD: &str = "this build cannot drive a USRP. Install libuhd (on Debian or Ubuntu: sudo apt-get install libuhd-dev \
-    libboost-system-dev libclang-dev pkg-config), then build again with `make build`, or with cargo's `--features uhd`";
+const NO_UHD: &str = "this build cannot drive a USRP. Install libuhd (on Debian or Ubuntu: sudo apt-get install \
+                      libuhd-dev libboost-system-dev libclang-dev pkg-config), then build again with `make build`, or \
+                      with cargo's `--features uhd`";
 
 pub enum Source {
     Simulated,

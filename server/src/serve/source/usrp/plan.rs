@@ -59,7 +59,9 @@ pub fn rate_warnings(wanted_hz: f64, granted_hz: f64, master_clock_hz: f64) -> V
     });
     let decimation = (master_clock_hz / granted_hz).round();
     let droops = (decimation > 1.0 && decimation % 2.0 == 1.0).then(|| {
-        "This rate bypasses the radio's half-band filters, so the band droops and aliases. Leave the rate to follow the cell.".into()
+        "This rate bypasses the radio's half-band filters, so the band droops and aliases. Leave the rate to follow \
+         the cell."
+            .into()
     });
     differs.into_iter().chain(droops).collect()
 }
