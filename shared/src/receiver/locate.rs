@@ -12,6 +12,9 @@ use super::{
 };
 use crate::dsp::{self, Sample, add_scaled, difference, dot_conj, energy, median, rotate};
 
+/// The share of a burst's power that each quarter of it must have. A neighbour on its root can lend power to one end.
+const LEAST_HELD: f32 = 0.2;
+
 /// A burst in a narrow stream. Times are positions in that stream.
 pub struct Found {
     pub reading: Reading,
@@ -116,11 +119,14 @@ impl Locator<'_> {
         if 2 * seen.len() < plan.burst_len {
             return None;
         }
-        let quarter = |index: usize| (seen.start + index * seen.len() / 4) as f64;
-        let whole = (0..4).all(|index| edges.between(quarter(index), quarter(index + 1)) > -4.0);
         let (got, fitted) = (&scene[seen.clone()], &endless[seen.clone()]);
         let gain = dot_conj(got, fitted) / energy(fitted);
         let power = gain.norm_sqr() * energy(fitted) / seen.len() as f32;
+        let whole = (0..4).all(|index| {
+            let [from, to] = [index, index + 1].map(|index| seen.start + index * seen.len() / 4);
+            let could_hold_it = energy(&scene[from..to]) >= LEAST_HELD * power * (to - from) as f32;
+            could_hold_it && edges.between(from as f64, to as f64) > -4.0
+        });
         let offset_hz = fraction_hz + reading.slip as f64 * plan.scs_hz + drift_turns(got, fitted) * plan.rate_hz();
 
         let mut model = vec![Sample::ZERO; span.len()];

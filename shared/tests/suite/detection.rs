@@ -144,6 +144,16 @@ fn adjoining_occasions_are_separate_bursts_even_25_db_apart() {
 }
 
 #[test]
+fn adjoining_bursts_on_one_root_leave_no_third_between_them() {
+    let air = reference_air();
+    for place in 250..300 {
+        let (start, late) = (1000.0 + 1.37 * f64::from(place), f64::from(place % 10));
+        let bursts = [(start, 60, 7.0), (start + 2857.17, 4, 7.0), (start + 5708.34 + late, 6, 7.0)];
+        assert_eq!(preambles(&hear(&air, 12_000, &bursts, |_| {})), [60, 4, 6], "from {start}");
+    }
+}
+
+#[test]
 fn overlapping_bursts_are_both_reported_with_their_sir() {
     let air = reference_air();
     for preamble in 0..32 {
