@@ -11,6 +11,7 @@ mod browser;
 mod client;
 mod detect;
 mod enrol;
+mod fft;
 mod full_cell;
 mod measure;
 mod page;
@@ -24,6 +25,7 @@ mod training;
 
 const PARTS: &[(&str, fn())] = &[
     ("detect", detect::run),
+    ("fft", fft::run),
     ("enrol", enrol::run),
     ("training", training::run),
     ("page", page::run),

@@ -20,8 +20,8 @@ use super::{
 };
 use crate::output::warn;
 
-/// Judged side by side. A smaller batch frees the bench sooner.
-const BATCH: usize = 64;
+/// Judged side by side. Cores idle as each batch ends, but a smaller one frees the bench sooner.
+const BATCH: usize = 256;
 /// Fewer than this are not worth waking other threads for.
 const LEAST_SHARED: usize = 4;
 

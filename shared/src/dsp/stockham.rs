@@ -1,4 +1,4 @@
-//! An FFT for the two instruction sets that RustFFT makes little use of: AVX-512 and the browser's simd128.
+//! An FFT for AVX-512, which RustFFT does not use, and for the browser, where RustFFT shuffles in every product.
 //!
 //! Real and imaginary parts are kept apart, so that only the first passes and the last shuffle anything.
 
