@@ -41,7 +41,7 @@ impl<T: Element> Cholesky<T> {
 
     /// The factor for the unknowns in `kept`, with those before them marginalised out and those after them fixed.
     pub fn part(&self, kept: Range<usize>) -> Self {
-        let mut lower = Matrix::zeros(kept.len(), kept.len());
+        let mut lower = Matrix::lower_zeros(kept.len());
         let (skipped, offset) = (kept.start / T::PER_LINE, kept.start % T::PER_LINE * T::PARTS);
         let (mut sources, blank) = (self.lower.bands().skip(skipped).peekable(), Line::default());
         for (index, band) in lower.bands_mut().enumerate() {

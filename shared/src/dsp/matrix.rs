@@ -15,6 +15,8 @@ pub struct Matrix<T> {
     columns: usize,
     /// The lines in a band: one for each column, and zeros up to a whole number of bands.
     width: usize,
+    /// How many more each band has than the one before: none, unless only the lower triangle is held.
+    growth: usize,
     lines: Vec<Line>,
     element: PhantomData<T>,
 }
@@ -26,7 +28,14 @@ impl<T: Element> Matrix<T> {
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let width = columns.max(1).next_multiple_of(T::PER_LINE);
         let lines = vec![Line::default(); rows.div_ceil(T::PER_LINE) * width];
-        Self { rows, columns, width, lines, element: PhantomData }
+        Self { rows, columns, width, growth: 0, lines, element: PhantomData }
+    }
+
+    /// A square matrix whose bands end at the diagonal, which nearly halves its memory.
+    pub(super) fn lower_zeros(size: usize) -> Self {
+        let mut matrix = Self { rows: size, columns: size, growth: T::PER_LINE, ..Self::zeros(0, 1) };
+        matrix.lines = vec![Line::default(); matrix.band_start(size.div_ceil(T::PER_LINE))];
+        matrix
     }
 
     /// From columns of `rows` elements that lie end to end.
@@ -57,20 +66,26 @@ impl<T: Element> Matrix<T> {
     }
 
     pub fn set_row(&mut self, row: usize, values: &[T]) {
-        let band = &mut self.lines[row / T::PER_LINE * self.width..][..self.columns];
-        band.iter_mut().zip(values).for_each(|(line, value)| elements_mut(line)[row % T::PER_LINE] = *value);
+        values.iter().enumerate().for_each(|(column, value)| self[(row, column)] = *value);
     }
 
+    #[inline(always)]
+    fn band_start(&self, index: usize) -> usize {
+        index * self.width + self.growth * (index * index - index) / 2
+    }
+
+    #[inline(always)]
     pub(super) fn band(&self, index: usize) -> &[Line] {
-        &self.lines[index * self.width..][..self.width]
+        &self.lines[self.band_start(index)..][..self.width + self.growth * index]
     }
 
-    pub(super) fn bands(&self) -> std::slice::ChunksExact<'_, Line> {
-        self.lines.chunks_exact(self.width)
+    pub(super) fn bands(&self) -> impl DoubleEndedIterator<Item = &[Line]> + ExactSizeIterator {
+        (0..self.rows.div_ceil(T::PER_LINE)).map(|index| self.band(index))
     }
 
-    pub(super) fn bands_mut(&mut self) -> std::slice::ChunksExactMut<'_, Line> {
-        self.lines.chunks_exact_mut(self.width)
+    pub(super) fn bands_mut(&mut self) -> impl Iterator<Item = &mut [Line]> {
+        let (width, growth, mut rest) = (self.width, self.growth, &mut self.lines[..]);
+        (0..).map_while(move |index| rest.split_off_mut(..width + growth * index))
     }
 
     /// Adds `scale` times `other`, which has the same shape.
@@ -174,14 +189,15 @@ impl<T: Element> Index<(usize, usize)> for Matrix<T> {
 
     #[inline(always)]
     fn index(&self, (row, column): (usize, usize)) -> &T {
-        &elements(&self.lines[row / T::PER_LINE * self.width + column])[row % T::PER_LINE]
+        &elements(&self.lines[self.band_start(row / T::PER_LINE) + column])[row % T::PER_LINE]
     }
 }
 
 impl<T: Element> IndexMut<(usize, usize)> for Matrix<T> {
     #[inline(always)]
     fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut T {
-        &mut elements_mut(&mut self.lines[row / T::PER_LINE * self.width + column])[row % T::PER_LINE]
+        let line = self.band_start(row / T::PER_LINE) + column;
+        &mut elements_mut(&mut self.lines[line])[row % T::PER_LINE]
     }
 }
 
