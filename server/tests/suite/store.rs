@@ -129,3 +129,24 @@ fn a_data_folder_of_format_2_opens_whole() {
         "{bursts:?}"
     );
 }
+
+#[test]
+fn an_import_keeps_bursts_that_share_a_time_and_skips_them_the_second_time() {
+    let folder = Folder::new();
+    folder.run("simulate --out cell --preambles 20 --bursts 400");
+    let mut metadata: Value = serde_json::from_slice(&folder.read("cell.sigmf-meta")).unwrap();
+    for capture in metadata["captures"].as_array_mut().unwrap() {
+        capture["core:datetime"] = "2027-01-02T12:00:00Z".into();
+    }
+    folder.write("cell.sigmf-meta", metadata.to_string());
+    let mut archive = tar::Builder::new(Vec::new());
+    for name in ["cell.sigmf-meta", "cell.sigmf-data"] {
+        archive.append_path_with_name(folder.path(name), format!("cell/{name}")).unwrap();
+    }
+    let (archive, server) = (archive.into_inner().unwrap(), folder.serve(&format!("--source - {RAW}")));
+    for said in ["Imported 2400 bursts", "2400 were in the store already"] {
+        let answer = String::from_utf8(server.client().send("POST api/import", &archive).1).unwrap();
+        assert!(answer.contains(said), "{answer}");
+        assert_eq!(server.get("api/status")["bursts_stored"], 2400);
+    }
+}

@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-/// A stored burst with the same preamble within this time is the same burst.
+/// A burst that was stored before, with the same preamble and within this time, is the same burst.
 const SAME_TIME_S: f64 = 20e-6;
 
 pub struct Import<'a> {
@@ -38,19 +38,23 @@ pub struct Import<'a> {
 impl<'a> Import<'a> {
     pub fn begin(state: &'a State, name: &str, simulated: bool) -> Result<Self> {
         let (_editing, watched) = (state.editing.lock(), state.run());
+        state.recorder.flush();
         let origin = Origin { name: name.into(), simulated, live: false, ..watched.origin.clone() };
         let run = Arc::new(state.store.write(|database| runs::begin(database, &origin, &watched.cell))?);
         let lost_before = state.recorder.bursts_lost.load(Ordering::Relaxed);
         Ok(Self { state, run, _editing, lost_before, added: 0, labelled: 0, repeated: 0 })
     }
 
+    /// Its own bursts do not count: a coarse clock, or occasions side by side, can give several the same time.
+    fn was_stored(&self, time_s: f64, preamble: u8) -> Result<bool> {
+        let near = self.state.store.read(|database| Search::near(time_s, SAME_TIME_S, preamble).find(database))?;
+        Ok(near.iter().any(|burst| burst.id <= self.run.after_burst))
+    }
+
     pub fn add(&mut self, bursts: Vec<Recorded>) -> Result<()> {
         for Recorded { burst, label, time_s } in bursts {
-            let same = time_s.map(|time_s| Search::near(time_s, SAME_TIME_S, burst.detection.preamble));
-            if same
-                .map(|same| self.state.store.read(|database| same.find(database)))
-                .transpose()?
-                .is_some_and(|found| !found.is_empty())
+            if let Some(time_s) = time_s
+                && self.was_stored(time_s, burst.detection.preamble)?
             {
                 self.repeated += 1;
                 continue;
