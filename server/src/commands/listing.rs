@@ -7,7 +7,7 @@ use prachprint_shared::{
     burst::Detection,
     recording::Recorded,
     time,
-    verdict::{Judgement, reception_fault},
+    verdict::{Judgement, Verdict, reception_fault},
 };
 use serde::Serialize;
 
@@ -57,10 +57,12 @@ impl Listing {
         let mut line = format!("{sample:14.1}  {preamble:8}  {root:4}  {cfo_hz:7.0}  {snr_db:6.1}  ");
         if let Some(Judgement { verdict, closest, confidence, novelty, .. }) = judgement {
             let number = |value: &Option<f32>| value.map_or("-".into(), |value| format!("{value:.2}"));
+            // It holds only if the burst is an enrolled handset's.
+            let confidence = confidence.filter(|_| *verdict != Verdict::Unknown);
             line += &format!(
                 "{verdict:7}  {:11}  {:>10}  {:>7}  ",
                 closest.as_deref().unwrap_or("-"),
-                number(confidence),
+                number(&confidence),
                 number(novelty)
             );
         }

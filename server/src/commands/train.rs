@@ -24,6 +24,7 @@ pub struct Args {
     /// Where to write the model, a safetensors file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// How handsets are told apart. Only the default method can tell strangers
     #[arg(long, value_name = "NAME", default_value_t, value_parser = method_parser())]
     method: Method,
     #[command(flatten)]
@@ -99,6 +100,10 @@ impl Args {
             self.method,
             description.provenance.bursts
         );
+        if description.labels.len() == 1 {
+            println!("One handset cannot be taken for another, so there is no held-out accuracy");
+            return Ok(());
+        }
         let Some(trial) = check else {
             warn("there are too few bursts to hold any out, so the model's accuracy is not known");
             return Ok(());

@@ -1,6 +1,6 @@
 //! Training, identifying, evaluating and exporting, as a user runs them.
 
-use std::io::Read;
+use std::{collections::BTreeSet, io::Read};
 
 use serde_json::Value;
 
@@ -32,6 +32,11 @@ fn whole_files_are_labelled_and_strangers_are_told() {
                 <= 1,
         "{lines:?}"
     );
+    let table = folder.run("identify cell --model model").out;
+    let confidences = table.lines().filter_map(|line| line.split_once(" unknown ")?.1.split_whitespace().nth(1));
+    assert_eq!(confidences.collect::<BTreeSet<_>>(), ["-"].into(), "{table}");
+    let alone = folder.run("train one --out model").out;
+    assert!(alone.contains("no held-out accuracy") && !alone.contains('%'), "{alone}");
 }
 
 #[test]
