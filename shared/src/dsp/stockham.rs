@@ -62,9 +62,10 @@ impl Stockham {
 
     /// In place, and times `factor`. Swapping real and imaginary parts, before and after, gives the inverse.
     pub fn transform(&self, samples: &mut [Sample], is_inverse: bool, factor: f32, scratch: &mut Vec<Line>) {
-        scratch.resize(scratch.len().max(2 * samples.len() / PAIRS), Line::default());
+        let lines = 2 * samples.len() / PAIRS;
+        scratch.resize(scratch.len().max(lines), Line::default());
         let samples: &mut [Block] = bytemuck::cast_slice_mut(samples);
-        let (mut from, mut to) = bytemuck::cast_slice_mut(scratch)[..2 * samples.len()].split_at_mut(samples.len());
+        let (mut from, mut to) = bytemuck::cast_slice_mut(&mut scratch[..lines]).split_at_mut(samples.len());
         with_simd!(simd => {
             split::<_, 1>(simd, samples, &self.splitting[0], from, (is_inverse, factor));
             if let Some(twiddles) = self.splitting.get(1) {
@@ -286,12 +287,14 @@ mod tests {
         let random = &mut Random::new(1, 0);
         let plans: Vec<_> = (0..=1600).filter_map(|len| Some((len, Stockham::new(len)?))).collect();
         assert!([64, 256, 1280, 1536].iter().all(|wanted| plans.iter().any(|(len, _)| len == wanted)));
+        // RustFFT shares it, and can leave it at any length.
+        let scratch = &mut vec![Line::default(); 101];
         for (len, plan) in plans {
             let samples: Vec<Sample> = (0..len).map(|_| random.complex_normal()).collect();
             let turns: Vec<Sample> = (0..len).map(|n| phasor(TAU * n as f64 / len as f64)).collect();
             for (is_inverse, direction) in [(false, len - 1), (true, 1)] {
                 let mut bins = samples.clone();
-                plan.transform(&mut bins, is_inverse, 0.5, &mut Vec::new());
+                plan.transform(&mut bins, is_inverse, 0.5, scratch);
                 let plain =
                     |k: usize| (0..len).map(|n| samples[n] * turns[direction * k % len * n % len]).sum::<Sample>();
                 assert!((0..len).all(|k| (bins[k] - 0.5 * plain(k)).norm() < 1e-3), "{len}");
