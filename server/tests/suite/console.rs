@@ -22,11 +22,11 @@ fn assert_browser_agrees(folder: &Folder, recording: &str, model: &str) {
     let logged = server.get("api/bursts");
     assert_eq!(rows.len(), native.len());
     for (index, (row, native)) in rows.iter().zip(&native).enumerate() {
-        assert_eq!(
-            [row[6], row[7]],
-            [&native["verdict"], &native["closest"]].map(|text| text.as_str().unwrap()),
-            "{row:?} {native}"
-        );
+        assert_eq!(row[7], native["closest"], "{row:?} {native}");
+        // The two round differently, which can tip a confidence that lies on its threshold.
+        let confidences = [row[8].parse().unwrap(), native["confidence"].as_f64().unwrap()];
+        let is_at = |threshold: f64| confidences.iter().all(|confidence: &f64| (confidence - threshold).abs() < 0.005);
+        assert!(row[6] == native["verdict"] || is_at(0.5) || is_at(0.8), "{row:?} {native}");
         assert!(
             (row[9].parse::<f64>().unwrap() - native["novelty"].as_f64().unwrap()).abs() < 0.05,
             "{row:?} {native}"
