@@ -286,7 +286,7 @@ mod tests {
     fn it_matches_the_plain_sum_at_every_length_that_it_takes() {
         let random = &mut Random::new(1, 0);
         let plans: Vec<_> = (0..=1600).filter_map(|len| Some((len, Stockham::new(len)?))).collect();
-        assert!([64, 256, 1280, 1536].iter().all(|wanted| plans.iter().any(|(len, _)| len == wanted)));
+        assert_eq!(plans.len(), if WIDTH == 4 { 34 } else { 16 });
         // RustFFT shares it, and can leave it at any length.
         let scratch = &mut vec![Line::default(); 101];
         for (len, plan) in plans {
